@@ -1,0 +1,63 @@
+//! Builds wavelift and HIP programs, and knows where they land.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::Result;
+use crate::process::Run;
+
+/// Selects every crate. Without default features the executable uses the runtime library beside
+/// it, which saves building that a second time.
+pub const WORKSPACE: [&str; 3] = ["--locked", "--workspace", "--no-default-features"];
+/// Selects the executable and its runtime library.
+pub const PRODUCT: [&str; 4] =
+    ["--locked", "--package=wavelift", "--package=wavelift-runtime", "--no-default-features"];
+
+/// The top of the checkout.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask is in crates/")
+}
+
+/// Cargo's target folder, wherever it was configured to be: this executable is inside it.
+fn target() -> Result<PathBuf> {
+    let executable = std::env::current_exe()?;
+    Ok(executable.ancestors().nth(2).ok_or("start this as `cargo xtask`")?.to_owned())
+}
+
+/// A folder for what the tasks build and install.
+pub fn scratch() -> Result<PathBuf> {
+    let folder = target()?.join("xtask");
+    std::fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+/// A cargo command at the top of the checkout.
+pub fn cargo(subcommand: &str) -> Command {
+    let mut command = Command::new("cargo");
+    command.current_dir(root()).arg(subcommand);
+    // `cargo run` describes xtask's package in variables that some build scripts watch. Passed
+    // on, they would rebuild those crates after every cargo command that was typed by hand.
+    for (name, _) in std::env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|x| name.to_string_lossy().starts_with(x)) {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+/// Builds wavelift with optimisation, and returns the executable's path.
+pub fn wavelift() -> Result<PathBuf> {
+    cargo("build").args(PRODUCT).arg("--release").run()?;
+    Ok(target()?.join("release/wavelift"))
+}
+
+/// Builds a HIP source of the checkout for gfx803, and returns the program's path.
+pub fn hip_program(source: &str) -> Result<PathBuf> {
+    let program = scratch()?.join(Path::new(source).file_stem().ok_or("the source has no name")?);
+    Command::new("hipcc")
+        .current_dir(root())
+        .args(["-O2", "-std=c++17", "--offload-arch=gfx803", source, "-o"])
+        .arg(&program)
+        .run()?;
+    Ok(program)
+}

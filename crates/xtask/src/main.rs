@@ -1,0 +1,89 @@
+//! The project's chores, run as `cargo xtask TASK`. It has no dependencies, so it starts at once.
+
+mod bench;
+mod build;
+mod packages;
+mod peers;
+mod process;
+
+use std::process::{Command, ExitCode};
+
+use build::cargo;
+use process::Run;
+
+/// A chore's outcome. The error is a sentence for the person who started it.
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const USAGE: &str = "\
+Usage: cargo xtask TASK
+
+Each task first installs the tools that it lacks, and says so.
+
+Tasks:
+  demo                   Build an example HIP program and run it under wavelift
+  test                   Check formatting and lints, and run every test
+  programs [FILTER]      Run only the HIP test programs, or those that match
+  random [COUNT [FIRST]] Compare COUNT random C++ programs (50) with the host, from seed FIRST
+  bench [NAME]...        Time the workloads beside PoCL and Intel's CPU OpenCL";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let outcome = match arguments[..] {
+        ["demo"] => demo(),
+        ["test"] => test(),
+        ["programs", ref filter @ ..] => programs(filter, None),
+        ["random"] => random("50", "100"),
+        ["random", count] => random(count, "100"),
+        ["random", count, first] => random(count, first),
+        ["bench", ref names @ ..] => bench::run(names),
+        ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("xtask: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn demo() -> Result {
+    packages::install(&[packages::RUNNING])?;
+    let wavelift = build::wavelift()?;
+    let program = build::hip_program("examples/mandelbrot.hip")?;
+    Command::new(wavelift).arg("exec").arg(program).run()
+}
+
+fn test() -> Result {
+    packages::install(&[packages::RUNNING, packages::TESTING])?;
+    packages::install_rust_components(&[("fmt", "rustfmt"), ("clippy", "clippy")])?;
+    cargo("fmt").args(["--all", "--check"]).run()?;
+    cargo("clippy").args(build::WORKSPACE).args(["--all-targets", "--", "-D", "warnings"]).run()?;
+    // `cargo test` builds no shared library. Asking for all targets gives the dependencies the
+    // features that the tests use, so that nothing is compiled twice.
+    cargo("build").args(build::WORKSPACE).arg("--all-targets").run()?;
+    cargo("test").args(build::WORKSPACE).arg("--no-fail-fast").run()
+}
+
+/// Runs the HIP test programs, with the random ones made from `seeds` if given.
+fn programs(filter: &[&str], seeds: Option<String>) -> Result {
+    packages::install(&[packages::RUNNING, packages::TESTING])?;
+    cargo("build").args(build::PRODUCT).args(["--lib", "--test", "programs"]).run()?;
+    let mut tests = cargo("test");
+    tests.args(build::PRODUCT).args(["--test", "programs", "--"]).args(filter);
+    tests.envs(seeds.map(|seeds| ("WAVELIFT_TEST_SEEDS", seeds))).run()
+}
+
+fn random(count: &str, first: &str) -> Result {
+    let number = |text: &str| text.parse::<u32>().map_err(|_| format!("`{text}` is not a count"));
+    let (count, first) = (u64::from(number(count)?), u64::from(number(first)?));
+    programs(&["random"], Some(format!("{first}..{}", first + count)))
+}
