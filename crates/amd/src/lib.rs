@@ -1,0 +1,9 @@
+//! AMD GPU machine code: its encodings, its text and the files that hold it.
+//!
+//! This crate is internal to wavelift and promises no stable API.
+
+pub mod encoding;
+mod target;
+
+pub use bytes::Bytes;
+pub use target::{Generation, Target, UnsupportedTarget};
