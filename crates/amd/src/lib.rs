@@ -3,6 +3,7 @@
 //! This crate is internal to wavelift and promises no stable API.
 
 pub mod encoding;
+pub mod loader;
 mod target;
 
 pub use bytes::Bytes;

@@ -92,10 +92,10 @@ impl DppControl {
     pub(super) fn from_bits(bits: u32) -> Option<Self> {
         let distance = (bits & 15) as u8;
         Some(match bits {
-            0..0x100 => Self::QuadPermute([0, 2, 4, 6].map(|low| (bits >> low & 3) as u8)),
-            0x101..0x110 => Self::RowShiftLeft(distance),
-            0x111..0x120 => Self::RowShiftRight(distance),
-            0x121..0x130 => Self::RowRotateRight(distance),
+            0..=0xff => Self::QuadPermute([0, 2, 4, 6].map(|low| (bits >> low & 3) as u8)),
+            0x101..=0x10f => Self::RowShiftLeft(distance),
+            0x111..=0x11f => Self::RowShiftRight(distance),
+            0x121..=0x12f => Self::RowRotateRight(distance),
             0x130 => Self::WaveShiftLeft,
             0x134 => Self::WaveRotateLeft,
             0x138 => Self::WaveShiftRight,

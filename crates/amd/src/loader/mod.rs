@@ -1,0 +1,18 @@
+//! Finding and reading AMD code objects, wherever a compiler put them.
+//!
+//! Every step is lazy. [`find_device_code`] reads only headers, [`CodeObject::parse`] reads only
+//! the section table, and symbols and metadata are read when they are first asked for.
+
+mod bundle;
+mod code_object;
+mod descriptor;
+mod error;
+mod kernel;
+pub(crate) mod metadata;
+mod relocation;
+
+pub use bundle::{DeviceCode, find_device_code, length_in_memory, load};
+pub use code_object::{CodeObject, Section, Symbol, SymbolKind};
+pub use descriptor::{Descriptor, DescriptorField};
+pub use error::LoadError;
+pub use kernel::{Argument, ArgumentKind, Hidden, Kernel};
