@@ -1,0 +1,42 @@
+//! The `wavelift` command.
+
+mod exec;
+mod whole_file;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// The exit status after a kernel fault or a finding.
+const FAULT: u8 = 1;
+/// The exit status after a wrong call or an unreadable input. clap uses it too.
+const WRONG_CALL: u8 = 2;
+
+/// A GPU in software: runs GPU programs on a CPU, and says where they go wrong.
+#[derive(Parser)]
+#[command(name = "wavelift", version)]
+enum Command {
+    Exec(exec::Exec),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Exec(command) => command.perform(),
+    };
+    outcome.unwrap_or_else(|error| {
+        // A reader such as `head` has all that it wants.
+        if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        say(format_args!("{error:#}"));
+        WRONG_CALL.into()
+    })
+}
+
+/// Prints one of wavelift's own messages, in one piece, since a program may be printing too.
+fn say(message: impl Display) {
+    // With standard error closed, the exit status is all that can be said.
+    let _ = io::stderr().write_all(format!("wavelift: {message}\n").as_bytes());
+}

@@ -1,0 +1,60 @@
+//! Files that are replaced whole or not at all.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+/// The next contents of a file. Dropping it leaves the file as it was.
+pub struct WholeFile {
+    destination: PathBuf,
+    unfinished: NamedTempFile,
+}
+
+impl WholeFile {
+    /// Fails now if the destination could not be replaced later.
+    pub fn create(destination: &Path) -> io::Result<Self> {
+        // A link keeps pointing at the file, and the file keeps its permissions.
+        let destination =
+            fs::canonicalize(destination).or_else(|_| std::path::absolute(destination))?;
+        let existing = fs::metadata(&destination).ok();
+        if existing.as_ref().is_some_and(|found| !found.is_file()) {
+            return Err(io::Error::other("it is not an ordinary file"));
+        }
+        if existing.as_ref().is_some_and(|found| found.permissions().readonly()) {
+            return Err(io::Error::other("it is read-only"));
+        }
+        let unfinished = tempfile::Builder::new()
+            .prefix(".wavelift-")
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(destination.parent().unwrap_or(&destination))
+            .map_err(|error| io::Error::from(error.kind()))?;
+        if let Some(found) = existing {
+            unfinished.as_file().set_permissions(found.permissions())?;
+        }
+        Ok(Self { destination, unfinished })
+    }
+
+    /// The file that will be replaced, with links followed.
+    pub fn destination(&self) -> &Path {
+        &self.destination
+    }
+
+    /// Puts what was written in the destination's place.
+    pub fn commit(self) -> io::Result<()> {
+        self.unfinished.persist(self.destination)?;
+        Ok(())
+    }
+}
+
+impl Write for WholeFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.unfinished.as_file().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.unfinished.flush()
+    }
+}
