@@ -1,0 +1,97 @@
+//! Runs self-checking HIP programs under `wavelift exec`, on every engine.
+//!
+//! A new test is a new `.hip` file in `sources`. Each of its opening `// flags:` lines is one
+//! build. It passes when it exits with 0 and wavelift has nothing to say.
+
+mod random;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+/// Each engine and thread count that a program runs with.
+const SETTINGS: [(&str, &str); 6] =
+    [("interp", "1"), ("interp", "2"), ("jit", "1"), ("jit", "2"), ("auto", "1"), ("auto", "2")];
+
+/// One build of one source.
+struct Program {
+    name: String,
+    source: PathBuf,
+    flags: Vec<String>,
+    arguments: &'static [&'static str],
+    executable: OnceLock<PathBuf>,
+}
+
+impl Program {
+    fn run(&self, engine: &str, threads: &str) -> Result<(), Failed> {
+        let executable = self.executable.get_or_init(|| support::hipcc(&self.source, &self.flags));
+        let mut command = support::wavelift();
+        command.args(["exec", "--engine", engine, "--threads", threads]);
+        let outcome = support::run(command.arg(executable).args(self.arguments));
+        if outcome.status == 0 && !outcome.stderr.contains("wavelift:") {
+            return Ok(());
+        }
+        Err(format!("{}\n{outcome}", self.source.display()).into())
+    }
+}
+
+fn sources() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/sources")
+}
+
+/// The builds that the opening lines of `source` ask for.
+fn builds(source: &Path, arguments: &'static [&'static str]) -> Vec<Program> {
+    let text = fs::read_to_string(source).unwrap();
+    let mut lines: Vec<_> = text.lines().map_while(|line| line.strip_prefix("// flags:")).collect();
+    if lines.is_empty() {
+        lines.push("-O2");
+    }
+    let build = |line: &str| {
+        let mut flags: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
+        let name = format!("{}{}", source.file_stem().unwrap().display(), flags[0]);
+        flags.push(format!("-I{}", sources().display()));
+        Program { name, source: source.to_owned(), flags, arguments, executable: OnceLock::new() }
+    };
+    lines.into_iter().map(build).collect()
+}
+
+/// The seeds of the random programs. `cargo xtask random` asks for more than these four.
+fn seeds() -> Range<u64> {
+    let range = std::env::var("WAVELIFT_TEST_SEEDS").unwrap_or("0..4".to_owned());
+    let (first, end) = range.split_once("..").expect("seeds are FIRST..END");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+fn programs() -> Vec<Program> {
+    let mut paths: Vec<_> = fs::read_dir(sources()).unwrap().map(|x| x.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "hip"));
+    paths.sort();
+    let generated = Path::new(env!("CARGO_TARGET_TMPDIR")).join("random");
+    fs::create_dir_all(&generated).unwrap();
+    for seed in seeds() {
+        let path = generated.join(format!("random_{seed}.hip"));
+        support::write_whole(&path, random::program(seed));
+        paths.push(path);
+    }
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let mut programs = builds(&root.join("benchmarks/workloads/workloads.cpp"), &["1"]);
+    programs.extend(paths.iter().flat_map(|path| builds(path, &[])));
+    programs
+}
+
+fn main() {
+    let programs: Vec<_> = programs().into_iter().map(Arc::new).collect();
+    // Neighbouring trials differ in their program, so that all cores compile at first.
+    let trials = SETTINGS.into_iter().flat_map(|(engine, threads)| {
+        programs.iter().cloned().map(move |program| {
+            let name = format!("{}::{engine}::threads_{threads}", program.name);
+            Trial::test(name, move || program.run(engine, threads))
+        })
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+}
