@@ -1,1 +1,25 @@
-//! The wave IR.
+//! The wave IR: what every front end lifts to, and all that the engines know.
+//!
+//! It is typed SSA with block parameters. Control flow belongs to the whole wave. A value is
+//! uniform or per-lane, a lane mask is a boolean, and every effect takes a mask.
+//!
+//! This crate is internal to wavelift and promises no stable API.
+
+mod builder;
+pub mod evaluate;
+pub mod float;
+mod function;
+mod kernel;
+mod memory;
+mod operation;
+
+pub use builder::Builder;
+pub use float::{FloatMode, Rounding};
+pub use function::{Block, BlockData, Edge, Function, Instruction, Terminator, Value};
+pub use kernel::{Argument, ArgumentKind, FrontEnd, Kernel, Launch, SourceLine, Start};
+pub use memory::{
+    Access, Atomic, Counter, Ordering, PRIVATE_APERTURE, SHARED_APERTURE, Scope, Space,
+};
+pub use operation::{
+    Axis, FloatCondition, Helper, IntCondition, Named, Operation, Pure, Register, Type,
+};

@@ -1,0 +1,132 @@
+//! The description of a kernel, and what the engines ask of the front end that made it.
+
+use crate::{Function, Register};
+
+/// What a kernel needs in order to run.
+#[derive(Clone, Debug, Default)]
+pub struct Kernel {
+    /// The symbol's name, mangled.
+    pub name: String,
+    /// The number of lanes in a wave: 32 or 64.
+    pub wave_size: u32,
+    /// Every [`Register::Scalar`] that its code can name is below this.
+    pub scalar_registers: u16,
+    /// Every [`Register::Vector`] that its code can name is below this.
+    pub vector_registers: u16,
+    /// The shared memory that a block needs before any that the launch adds.
+    pub shared_bytes: u32,
+    /// The private memory of a lane.
+    pub private_bytes: u32,
+    /// Whether calls may need more than [`Self::private_bytes`], so that a stack must be added.
+    pub dynamic_stack: bool,
+    /// The most threads that a block may have.
+    pub most_threads: u32,
+    /// The global address of the loaded code and variables.
+    pub image_base: u64,
+    /// The arguments that a caller passes, without hidden ones.
+    pub arguments: Vec<Argument>,
+    /// The size of the launch's read-only data, which [`FrontEnd::write_launch_data`] fills.
+    pub launch_data_bytes: u32,
+}
+
+/// One argument of a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Argument {
+    /// Its name, where the file has one.
+    pub name: Option<String>,
+    /// Where it lies among the arguments' bytes.
+    pub offset: u32,
+    /// Its size.
+    pub bytes: u32,
+    /// What it is.
+    pub kind: ArgumentKind,
+}
+
+/// What an argument holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArgumentKind {
+    /// A number or a structure.
+    Value,
+    /// An address in device memory.
+    Pointer,
+    /// An offset into the shared memory that the launch adds, as OpenCL's `__local` pointers are.
+    SharedPointer,
+}
+
+/// The shape and arguments of one launch.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// The grid's size in blocks.
+    pub grid: [u32; 3],
+    /// A block's size in threads.
+    pub block: [u32; 3],
+    /// The shared memory added to the kernel's own.
+    pub dynamic_shared_bytes: u32,
+    /// The private memory added for a kernel with a dynamic stack.
+    pub stack_bytes: u32,
+    /// The arguments, each at its [`Argument::offset`].
+    pub arguments: Vec<u8>,
+    /// The global address of the buffer through which the kernel calls the host, or zero.
+    pub host_call_buffer: u64,
+    /// The global address of the state of the device's `malloc`, or zero.
+    pub heap: u64,
+    /// The global address of the state of a cooperative launch's grid barrier, or zero.
+    pub grid_barrier: u64,
+}
+
+/// Where a function starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Start {
+    /// At the kernel's entry. All registers are zero, and the function begins by setting up those
+    /// that hardware would.
+    Entry,
+    /// At the target of a jump, as an offset from the image's base, with the wave's registers.
+    Address(u64),
+}
+
+/// A place in the kernel's source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceLine {
+    /// The file's path.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+}
+
+/// One kernel in some input language. The engines see nothing else of that language.
+///
+/// Addresses are offsets from [`Kernel::image_base`].
+pub trait FrontEnd: Send + Sync {
+    /// The kernel's description.
+    fn kernel(&self) -> &Kernel;
+
+    /// Lifts all code that is reachable from `start` without a jump.
+    ///
+    /// It cannot fail: what does not decode or is not supported becomes a
+    /// [`crate::Terminator::Stop`], which matters only if a wave reaches it.
+    fn lift(&self, start: Start) -> Function;
+
+    /// Fills the launch's read-only data, which is zeroed and lies at the global `address`.
+    fn write_launch_data(&self, launch: &Launch, address: u64, data: &mut [u8]);
+
+    /// The scalar registers whose present values are worth building into the function that a wave
+    /// jumps to, such as a float mode. Each set of values costs one more function.
+    fn stable_registers(&self, _scalars: &[u32]) -> Vec<u16> {
+        Vec::new()
+    }
+
+    /// Replaces the idioms of the front end's compilers, such as a division sequence, with
+    /// operations that give the same bits. It sees the function promoted and simplified.
+    fn fuse_idioms(&self, _function: &mut Function) {}
+
+    /// A register's name in the input language.
+    fn register_name(&self, register: Register) -> String;
+
+    /// The instruction at `address`, as text.
+    fn instruction_text(&self, address: u64) -> String;
+
+    /// The source line of the instruction at `address`, where the input says.
+    fn source_line(&self, _address: u64) -> Option<SourceLine> {
+        None
+    }
+}
