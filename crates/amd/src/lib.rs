@@ -2,9 +2,11 @@
 //!
 //! This crate is internal to wavelift and promises no stable API.
 
+pub mod assembler;
 pub mod encoding;
 pub mod loader;
 mod target;
+pub mod text;
 
 pub use bytes::Bytes;
 pub use target::{Generation, Target, UnsupportedTarget};

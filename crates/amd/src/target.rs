@@ -15,6 +15,7 @@ pub enum Generation {
 pub struct Target {
     name: &'static str,
     generation: Generation,
+    version: [u8; 3],
 }
 
 /// Code for a GPU that is not in [`Target::ALL`].
@@ -31,7 +32,8 @@ pub struct UnsupportedTarget {
 
 impl Target {
     /// Fiji and Polaris.
-    pub const GFX803: Self = Self { name: "gfx803", generation: Generation::Gfx8 };
+    pub const GFX803: Self =
+        Self { name: "gfx803", generation: Generation::Gfx8, version: [8, 0, 3] };
     /// Every supported target.
     pub const ALL: [Self; 1] = [Self::GFX803];
 
@@ -43,6 +45,11 @@ impl Target {
     /// The family whose encodings this GPU uses.
     pub fn generation(self) -> Generation {
         self.generation
+    }
+
+    /// The major version, the minor version and the stepping, which make up the name.
+    pub fn version(self) -> [u8; 3] {
+        self.version
     }
 
     /// The processor's number in an ELF header's flags.

@@ -4,7 +4,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::{Field, FieldSet, Format, Type};
+use super::{Field, FieldSet, Format, ScalarRegister, Type};
 use crate::Generation;
 
 /// What an operand may be, and so how it is decoded and spelled.
@@ -131,6 +131,8 @@ pub struct Row {
     pub operands: Vec<OperandSpec>,
     /// The modifiers that must be set.
     pub required: FieldSet,
+    /// A scalar register that a vector instruction reads without naming it.
+    pub unnamed_source: Option<ScalarRegister>,
     /// Its first format and its other ones, each with its opcode.
     formats: Vec<(Format, u16)>,
     modifiers: FieldSet,
@@ -165,6 +167,7 @@ impl Row {
             opcode,
             operands: operands.collect::<Option<_>>().expect("operands are ROLE:TYPE"),
             required: FieldSet::default(),
+            unnamed_source: None,
             formats: vec![(format, opcode)],
             modifiers: FieldSet::default(),
             negates_bits: false,
@@ -179,6 +182,10 @@ impl Row {
             self.formats.push((format, self.opcode + offset));
         } else if option == "neg" {
             self.negates_bits = true;
+        } else if option == "+vcc" {
+            self.unnamed_source = Some(ScalarRegister::VCC_LO);
+        } else if option == "+m0" {
+            self.unnamed_source = Some(ScalarRegister::M0);
         } else {
             let name = option.trim_end_matches('!');
             let field = Field::ALL.iter().find(|field| field.name() == name);
@@ -302,6 +309,22 @@ impl Table {
     pub fn row(&self, name: &str) -> Option<&'static Row> {
         let index = || self.rows.iter().map(|row| (row.name, row)).collect();
         self.by_name.get_or_init(index).get(name).copied()
+    }
+
+    /// The instruction that a mnemonic names, and its suffix, such as `_e64`, if it has one.
+    pub fn row_and_suffix(&self, mnemonic: &str) -> Option<(&'static Row, &'static str)> {
+        let mut suffixes = ["_e32", "_e64", "_sdwa", "_dpp", ""].into_iter();
+        suffixes.find_map(|suffix| Some((self.row(mnemonic.strip_suffix(suffix)?)?, suffix)))
+    }
+
+    /// The few names that an unknown one may be a slip for, the nearest first.
+    pub fn nearest_names(&self, name: &str) -> Vec<&'static str> {
+        let rows = self.rows.iter().filter(|row| row.name.len().abs_diff(name.len()) <= 4);
+        let distances = rows.map(|row| (strsim::osa_distance(name, row.name), row.name));
+        let mut near: Vec<_> =
+            distances.filter(|&(distance, _)| distance <= name.len() / 3).collect();
+        near.sort_by_key(|&(distance, _)| distance);
+        near.into_iter().take(5).map(|(_, name)| name).collect()
     }
 
     /// A row's encodings, the shortest first.

@@ -11,7 +11,7 @@ use super::code_object::{elf_header, processor_of};
 use super::{CodeObject, LoadError};
 use crate::{Target, UnsupportedTarget};
 
-const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+pub(crate) const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const COMPRESSED_MAGIC: &[u8] = b"CCOB";
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 const NVIDIA_FAT_BINARY_MAGIC: &[u8] = &0xba55_ed50_u32.to_le_bytes();

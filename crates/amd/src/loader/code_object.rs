@@ -16,8 +16,8 @@ use crate::Target;
 use crate::target::processor_name;
 
 const MOST_IMAGE_BYTES: u64 = 1 << 36;
-const STT_AMDGPU_HSA_KERNEL: u8 = 10;
-const NT_AMD_HSA_ISA_VERSION: u32 = 3;
+pub(crate) const STT_AMDGPU_HSA_KERNEL: u8 = 10;
+pub(crate) const NT_AMD_HSA_ISA_VERSION: u32 = 3;
 
 /// A section that is part of the image. Addresses are offsets from the image's base.
 #[derive(Clone, Debug)]
@@ -90,7 +90,6 @@ pub struct CodeObject {
     version: u8,
     is_linked: bool,
     sections: Vec<Section>,
-    /// Where the table of addresses that an unlinked object needs starts, after its sections.
     sections_end: u64,
     image_size: u64,
     symbols: OnceLock<Result<Symbols, LoadError>>,
@@ -268,7 +267,12 @@ impl CodeObject {
 
     /// Each place that holds an address, or why that address is not known.
     pub(crate) fn relocations(&self) -> Result<Vec<Result<Relocation, LoadError>>, LoadError> {
-        relocation::read_all(self, self.sections_end)
+        relocation::read_all(self, self.address_table())
+    }
+
+    /// Where the table of addresses that an unlinked object needs starts, after its sections.
+    pub(crate) fn address_table(&self) -> u64 {
+        self.sections_end
     }
 
     pub(crate) fn metadata(&self) -> Result<Option<Metadata>, LoadError> {

@@ -27,6 +27,14 @@ impl Metadata {
         Some(target[target.find("gfx")?..].to_owned())
     }
 
+    /// The oldest version of code object that has this version of metadata.
+    pub fn code_object_version(&self) -> Option<u8> {
+        if self.is_version_2 {
+            return Some(2);
+        }
+        Some(3 + self.document["amdhsa.version"][1].as_u64()?.min(2) as u8)
+    }
+
     pub(super) fn kernels(&self) -> &[Value] {
         list(&self.document[kernels_key(self.is_version_2)])
     }

@@ -10,7 +10,7 @@ use super::{CodeObject, LoadError};
 
 /// How an address is written into its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum RelocationKind {
+enum RelocationKind {
     /// The low 32 bits.
     Low,
     /// The high 32 bits.
@@ -35,13 +35,18 @@ impl RelocationKind {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Relocation {
     pub address: u64,
-    pub kind: RelocationKind,
+    kind: RelocationKind,
     pub value: u64,
     /// Whether the image's base is added to the value.
     pub adds_base: bool,
 }
 
 impl Relocation {
+    /// Whether the place gets all 64 bits.
+    pub fn is_whole(&self) -> bool {
+        self.kind == RelocationKind::Whole
+    }
+
     /// Writes the value at the start of `place`.
     pub(super) fn apply(&self, base: u64, place: &mut [u8]) {
         let value = self.value.wrapping_add(if self.adds_base { base } else { 0 });

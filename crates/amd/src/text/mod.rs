@@ -1,0 +1,17 @@
+//! Instructions as text, spelled as LLVM spells them, in both directions.
+
+pub(crate) mod cursor;
+pub(crate) mod expression;
+mod listing;
+mod modifiers;
+pub(crate) mod parse;
+mod pieces;
+mod plain;
+mod print;
+mod registers;
+pub(crate) mod source_operand;
+mod symbolic;
+
+pub use listing::{ListingError, write_listing, write_raw_listing};
+pub use plain::{write_plain, write_raw_plain};
+pub use registers::scalar_register_name;
