@@ -57,7 +57,7 @@ fn take_block<'a, 'b>(
 }
 
 impl Expander {
-    fn run(&mut self, mut rest: &[Line], depth: usize) -> Checked<()> {
+    fn run<'a>(&mut self, mut rest: &'a [Line<'a>], depth: usize) -> Checked<()> {
         while let Some(line) = rest.split_off_first().filter(|_| !self.has_ended) {
             if depth > DEEPEST {
                 return Err(line.site().mistake(format!("blocks nest more than {DEEPEST} deep")));
