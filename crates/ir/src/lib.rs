@@ -12,6 +12,8 @@ mod function;
 mod kernel;
 mod memory;
 mod operation;
+pub mod text;
+mod verify;
 
 pub use builder::Builder;
 pub use float::{FloatMode, Rounding};
@@ -23,3 +25,4 @@ pub use memory::{
 pub use operation::{
     Axis, FloatCondition, Helper, IntCondition, Named, Operation, Pure, Register, Type,
 };
+pub use verify::{VerifyError, verify};
