@@ -135,6 +135,8 @@ impl Plan {
         writer.reserve_strtab_section_index();
         writer.reserve_shstrtab_section_index();
 
+        writer.require_strtab();
+        writer.require_dynstr();
         writer.reserve_null_symbol_index();
         writer.reserve_null_dynamic_symbol_index();
         let mut names = Vec::new();

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::descriptor::PendingDescriptor;
 use super::source::{Checked, Line, Site};
 use crate::Target;
-use crate::encoding::{Instruction, Place, ScalarRegister, Table};
+use crate::encoding::Table;
 use crate::loader::SymbolKind;
 use crate::loader::metadata::{self, Metadata};
 use crate::text::cursor::{Cursor, Parsed};
@@ -272,14 +272,15 @@ impl Program {
 
     fn instruction(&mut self, cursor: Cursor) -> Parsed<()> {
         let table = Table::of(self.target.generation());
-        let (instruction, pending) = parse::instruction(cursor, self, table)?;
+        let parse::Statement { instruction, pending, next_free } =
+            parse::instruction(cursor, self, table)?;
         let section = &self.sections[self.current];
         if !section.flags.is_code {
             return Err(cursor.error(format!("{} is not a code section; use .text", section.name)));
         }
         let mut location = self.here();
         self.emit(&instruction.bytes().collect::<Vec<_>>(), 1, cursor)?;
-        self.count_registers(&instruction);
+        self.next_free = [0, 1].map(|file| self.next_free[file].max(next_free[file].into()));
         if let Some(parse::Pending { is_branch, expression, position }) = pending {
             let kind = if is_branch { FixupKind::Branch } else { FixupKind::Literal };
             location.offset += if is_branch { 0 } else { 4 };
@@ -291,18 +292,6 @@ impl Program {
             });
         }
         Ok(())
-    }
-
-    fn count_registers(&mut self, instruction: &Instruction) {
-        for operand in instruction.operands() {
-            let (file, first) = match operand.place {
-                Place::Scalar(ScalarRegister(first @ ..ScalarRegister::SGPR_COUNT)) => (0, first),
-                Place::Vector(first) => (1, first),
-                _ => continue,
-            };
-            let end = i64::from(first) + i64::from(operand.dwords);
-            self.next_free[file] = self.next_free[file].max(end);
-        }
     }
 
     /// Adds `count` copies of `bytes` to the present section.

@@ -66,7 +66,6 @@ const VOP1: &[Slot] = &[bits(Opcode, 16, 9), vgpr(Vdst, 17), bits(Sdst, 24, 17)]
 const VOPC: &[Slot] = &[bits(Opcode, 24, 17), vcc(Sdst), vgpr(Src1, 9)];
 const VOP2: &[Slot] = &[bits(Opcode, 30, 25), vgpr(Vdst, 17), vcc(Sdst), vgpr(Src1, 9), vcc(Src2)];
 
-// Modifiers are listed in the order in which the text has them.
 #[rustfmt::skip]
 const VOP3: &[Slot] = &[
     bits(Opcode, 25, 16), vgpr(Vdst, 0), bits(Src1, 49, 41), bits(Src2, 58, 50),

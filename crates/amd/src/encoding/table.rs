@@ -135,7 +135,7 @@ pub struct Row {
     pub unnamed_source: Option<ScalarRegister>,
     /// Its first format and its other ones, each with its opcode.
     formats: Vec<(Format, u16)>,
-    modifiers: FieldSet,
+    modifiers: Vec<Field>,
     negates_bits: bool,
 }
 
@@ -169,7 +169,7 @@ impl Row {
             required: FieldSet::default(),
             unnamed_source: None,
             formats: vec![(format, opcode)],
-            modifiers: FieldSet::default(),
+            modifiers: Vec::new(),
             negates_bits: false,
         };
         options.split_ascii_whitespace().for_each(|option| row.add_option(option));
@@ -190,7 +190,7 @@ impl Row {
             let name = option.trim_end_matches('!');
             let field = Field::ALL.iter().find(|field| field.name() == name);
             let field = *field.expect("an option is an encoding or a modifier");
-            self.modifiers.insert(field);
+            self.modifiers.push(field);
             if name != option {
                 self.required.insert(field);
             }
@@ -243,9 +243,12 @@ impl Form {
             Field::Src0Sel => fields.contains(Field::Src0),
             Field::Src1Sel => fields.contains(Field::Src1),
             Field::Clamp if format.slot(Field::DstSel).is_some() => fields.contains(Field::Src0),
-            _ => row.modifiers.contains(*field),
+            _ => row.modifiers.contains(field),
         };
-        let modifiers: Vec<_> = format.slots().map(|slot| slot.field).filter(is_modifier).collect();
+        let mut modifiers: Vec<_> =
+            format.slots().map(|slot| slot.field).filter(is_modifier).collect();
+        // The text has the row's modifiers in the row's order, and then the format's own.
+        modifiers.sort_by_key(|field| row.modifiers.iter().take_while(|&own| own != field).count());
         modifiers.iter().for_each(|&field| fields.insert(field));
         Self { row, format, opcode, fields, modifiers }
     }

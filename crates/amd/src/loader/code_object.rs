@@ -132,18 +132,23 @@ impl CodeObject {
                 false => end.checked_next_multiple_of(alignment).unwrap_or(u64::MAX),
             };
             end = end.max(address.saturating_add(size));
+            let name = table.section_name(LE, section)?;
             sections.push(Section {
-                name: String::from_utf8_lossy(table.section_name(LE, section)?).into_owned(),
+                name: String::from_utf8_lossy(name).into_owned(),
                 address,
                 size,
                 alignment,
                 bytes: bytes.slice_ref(contents),
                 is_code: has(elf::SHF_EXECINSTR),
                 is_writable: has(elf::SHF_WRITE),
-                is_program: matches!(
-                    kind,
-                    elf::SHT_PROGBITS | elf::SHT_NOBITS | elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY
-                ),
+                is_program: name != b".relro_padding"
+                    && matches!(
+                        kind,
+                        elf::SHT_PROGBITS
+                            | elf::SHT_NOBITS
+                            | elf::SHT_INIT_ARRAY
+                            | elf::SHT_FINI_ARRAY
+                    ),
                 index: index.0,
             });
         }

@@ -270,7 +270,7 @@ impl<'a> Listing<'a> {
         // The text cannot say bits that the hardware ignores, nor every way to encode a constant.
         let table = Table::of(self.target.generation());
         let reread = parse::instruction(Cursor::new(&self.text[start..]), &(), table);
-        if !reread.is_ok_and(|(reread, _)| reread.bytes().eq(instruction.bytes())) {
+        if !reread.is_ok_and(|reread| reread.instruction.bytes().eq(instruction.bytes())) {
             self.text.truncate(start);
             push_words(&mut self.text, &instruction.bytes().collect::<Vec<_>>());
             push!(self.text, " ; {instruction}");

@@ -9,6 +9,7 @@ mod pieces;
 mod plain;
 mod print;
 mod registers;
+mod restrictions;
 pub(crate) mod source_operand;
 mod symbolic;
 

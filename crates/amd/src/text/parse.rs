@@ -3,7 +3,7 @@
 use super::cursor::{Cursor, Number, Parsed, SyntaxError, is_word_byte};
 use super::expression::{Expression, Scope};
 use super::source_operand::{Value, Written};
-use super::{modifiers, symbolic};
+use super::{modifiers, restrictions, symbolic};
 use crate::encoding::{
     Coding, Field, FieldSet, Form, Format, Instruction, OperandKind, OperandSpec, Place,
     ScalarRegister, Table,
@@ -19,12 +19,20 @@ pub(crate) struct Pending {
     pub position: usize,
 }
 
+/// An instruction that was read.
+pub(crate) struct Statement {
+    pub instruction: Instruction,
+    pub pending: Option<Pending>,
+    /// One more than the highest SGPR that it names, and the same for VGPRs.
+    pub next_free: [u32; 2],
+}
+
 /// Reads the instruction that fills the rest of the line.
 pub(crate) fn instruction(
     mut cursor: Cursor,
     scope: &dyn Scope,
     table: &'static Table,
-) -> Parsed<(Instruction, Option<Pending>)> {
+) -> Parsed<Statement> {
     let start = cursor;
     let mnemonic = cursor.word().to_ascii_lowercase();
     let Some((row, suffix)) = table.row_and_suffix(&mnemonic) else {
@@ -39,15 +47,17 @@ pub(crate) fn instruction(
         (wanted, own) => wanted == own,
     };
     // Of the forms that fail, the one that got furthest is the likeliest to be the one meant.
-    let mut best: Option<(usize, SyntaxError)> = None;
+    // The long form allows the most, so its reason wins a tie.
+    let mut best: Option<((usize, bool), SyntaxError)> = None;
     for form in table.forms(row).iter().filter(has_suffix) {
         let mut reader = Reader::new(form, cursor, scope);
-        match reader.read() {
-            Ok(()) => return Ok((reader.instruction, reader.pending)),
-            Err(error) if best.as_ref().is_none_or(|(most, _)| reader.progress > *most) => {
-                best = Some((reader.progress, error));
-            }
-            Err(_) => {}
+        let Err(error) = reader.read() else {
+            let Reader { instruction, pending, next_free, .. } = reader;
+            return Ok(Statement { instruction, pending, next_free });
+        };
+        let rank = (reader.progress, form.format.suffix() == "_e64");
+        if best.as_ref().is_none_or(|(highest, _)| rank > *highest) {
+            best = Some((rank, error));
         }
     }
     let no_form = || start.error(format!("{} has no {suffix} encoding", row.name));
@@ -60,6 +70,7 @@ struct Reader<'a> {
     scope: &'a dyn Scope,
     instruction: Instruction,
     pending: Option<Pending>,
+    next_free: [u32; 2],
     /// The scalar registers or the literal that a vector instruction reads.
     scalar_source: Option<(Place, u8)>,
     literal: Option<Place>,
@@ -76,6 +87,7 @@ impl<'a> Reader<'a> {
             scope,
             instruction: Instruction::blank(form),
             pending: None,
+            next_free: [0; 2],
             scalar_source: unnamed.map(|register| (Place::Scalar(register), width(register))),
             literal: None,
             progress: 0,
@@ -84,6 +96,7 @@ impl<'a> Reader<'a> {
 
     /// How many registers an operand spans can depend on modifiers, so operands are encoded last.
     fn read(&mut self) -> Parsed<()> {
+        let first = self.cursor;
         for &field in &self.instruction.form().modifiers {
             self.set(field, modifiers::default_value(field));
         }
@@ -104,7 +117,7 @@ impl<'a> Reader<'a> {
             self.encode(spec, written, start.position()).map_err(|message| start.error(message))?;
             self.progress += 1;
         }
-        Ok(())
+        restrictions::violation(&self.instruction).map_or(Ok(()), |reason| Err(first.error(reason)))
     }
 
     /// Sets a field that the form is known to have, to a value that is known to fit.
@@ -240,6 +253,9 @@ impl<'a> Reader<'a> {
                 None => return Err(format!("this operand does not take {name}")),
             }
         }
+        if let Value::Registers(place, Some(count)) = written.value {
+            self.count_registers(place, count);
+        }
         if spec.kind == OperandKind::ExportSource {
             return self.encode_export(spec, &written.value);
         }
@@ -269,6 +285,15 @@ impl<'a> Reader<'a> {
             return Err(self.refusal(spec, place, dwords));
         }
         self.count_scalar_source(spec, place, dwords)
+    }
+
+    fn count_registers(&mut self, place: Place, count: u8) {
+        let (file, first) = match place {
+            Place::Scalar(ScalarRegister(first @ ..ScalarRegister::SGPR_COUNT)) => (0, first),
+            Place::Vector(first) => (1, first),
+            _ => return,
+        };
+        self.next_free[file] = self.next_free[file].max(u32::from(first) + u32::from(count));
     }
 
     fn takes_count(&self, spec: &OperandSpec, count: Option<u8>, dwords: u8) -> bool {

@@ -1,0 +1,6 @@
+//! Encodings, text and files, checked against LLVM's tools.
+
+mod assembler;
+mod encodings;
+mod llvm;
+mod loader;
