@@ -228,3 +228,26 @@ fn a_constant_has_the_bits_of_its_operands_type() {
     let store = decode(&assemble("buffer_store_dword v1, off, s[0:3], 0", None).unwrap().raw());
     assert_eq!(store.unwrap().operand(Field::Addr).unwrap().place, Place::Off);
 }
+
+#[test]
+fn every_row_has_a_page_whose_examples_llvm_assembles() {
+    let table = Table::of(Generation::Gfx8);
+    let mut examples = Vec::new();
+    for page in table.rows().iter().map(|row| text::ReferencePage::of(table, row)) {
+        assert!(!page.meaning.is_empty(), "{} has no meaning", page.name);
+        for encoding in &page.encodings {
+            let overlap = encoding.fields.windows(2).find(|pair| pair[0].high >= pair[1].low);
+            assert!(overlap.is_none(), "{} {}: {overlap:?}", page.name, encoding.format);
+            examples.push(encoding.example);
+        }
+    }
+    // Without operands, the text does not say which of a row's encodings it is.
+    examples.retain(|example| {
+        example.format() != Format::VopcDpp
+            && (example.format() == example.row().format || example.operands().count() > 0)
+    });
+    let lines: Vec<_> = examples.iter().map(Instruction::to_string).collect();
+    let pairs = examples.iter().zip(Folder::new().assemble_each(&lines));
+    let wrong = pairs.filter(|(example, bytes)| *bytes != Some(example.bytes().collect()));
+    assert_none(&Vec::from_iter(wrong.map(|(example, bytes)| format!("{example}: {bytes:02x?}"))));
+}
