@@ -24,6 +24,7 @@ Tasks:
   test                   Check formatting and lints, and run every test
   programs [FILTER]      Run only the HIP test programs, or those that match
   random [COUNT [FIRST]] Compare COUNT random C++ programs (50) with the host, from seed FIRST
+  disassembly            Check dis and asm on rocRAND and rocSPARSE, beside llvm-objdump
   bench [NAME]...        Time the workloads beside PoCL and Intel's CPU OpenCL";
 
 fn main() -> ExitCode {
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
         ["random"] => random("50", "100"),
         ["random", count] => random(count, "100"),
         ["random", count, first] => random(count, first),
+        ["disassembly"] => disassembly(),
         ["bench", ref names @ ..] => bench::run(names),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
@@ -71,6 +73,14 @@ fn test() -> Result {
     // features that the tests use, so that nothing is compiled twice.
     cargo("build").args(build::WORKSPACE).arg("--all-targets").run()?;
     cargo("test").args(build::WORKSPACE).arg("--no-fail-fast").run()
+}
+
+fn disassembly() -> Result {
+    packages::install(&[packages::TESTING, &["librocrand-dev", "librocsparse-dev"]])?;
+    let libraries =
+        ["rand", "sparse"].map(|name| format!("/usr/lib/x86_64-linux-gnu/libroc{name}.so"));
+    let check = ["--locked", "--package=wavelift-amd", "--example=check_libraries", "--"];
+    cargo("run").args(check).arg(build::wavelift()?).args(libraries).run()
 }
 
 /// Runs the HIP test programs, with the random ones made from `seeds` if given.

@@ -234,15 +234,13 @@ impl Program {
         let is_word = name.ends_with('l');
         let fill = self.optional(cursor, if is_word { 0..=u32::MAX.into() } else { 0..=255 })?;
         let most = self.optional(cursor, 1..=u32::MAX.into())?;
-        let section = &mut self.sections[self.current];
-        section.alignment = section.alignment.max(alignment);
-        let gap = section.size.next_multiple_of(alignment) - section.size;
+        let gap = self.gap_to(alignment, at)?;
         if most.is_some_and(|most| gap > most.into()) {
             return Ok(());
         }
         let word = match fill {
             Some(byte) if !is_word => return self.emit(&[byte as u8], gap, at),
-            None if section.flags.is_code => NO_OPERATION,
+            None if self.sections[self.current].flags.is_code => NO_OPERATION,
             word => word.unwrap_or(0).to_le_bytes(),
         };
         self.emit(&[0], gap % 4, at)?;
@@ -257,9 +255,7 @@ impl Program {
         let alignment = if cursor.eat(",") { self.alignment_in_bytes(cursor)? } else { 1 };
         let (outer, zeroed) = (self.current, self.section(".bss", None));
         self.current = zeroed;
-        let section = &mut self.sections[zeroed];
-        section.alignment = section.alignment.max(alignment);
-        let gap = section.size.next_multiple_of(alignment) - section.size;
+        let gap = self.gap_to(alignment, at)?;
         self.emit(&[0], gap, at)?;
         let (is_new, site) = (!self.symbols.contains_key(&name), self.site(at));
         self.define_label(&name, at)?;

@@ -118,6 +118,8 @@ fn symbols(evaluator: &mut Evaluator, sections: &[Section]) -> Checked<Vec<(Symb
         let size = match &symbol.size {
             Some((size, site)) => match evaluator.number(size, *site)? as u64 {
                 size if size <= room => size,
+                // Instructions may have been cut from a listing.
+                _ if symbol.kind == Some(SymbolKind::Function) => room,
                 _ => return Err(site.mistake(format!("`{name}` would end outside its section"))),
             },
             None => 0,

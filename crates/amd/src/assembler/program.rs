@@ -16,6 +16,8 @@ use crate::text::parse;
 pub(super) const MOST_BYTES: u64 = 1 << 30;
 pub(super) const MOST_RESERVED_BYTES: u64 = 1 << 35;
 const MOST_SECTIONS: usize = 60_000;
+/// The section of the words that `@gotpcrel` needs. No text can spell its name, and so add to it.
+const ADDRESS_TABLE: &str = ".got.\0";
 /// The symbols that count the registers named so far.
 const NEXT_FREE: [&str; 2] = [".amdgcn.next_free_sgpr", ".amdgcn.next_free_vgpr"];
 
@@ -317,6 +319,18 @@ impl Program {
         Ok(())
     }
 
+    /// Makes the present section at least this aligned, and returns the distance to such a place.
+    pub fn gap_to(&mut self, alignment: u64, at: Cursor) -> Parsed<u64> {
+        let section = &mut self.sections[self.current];
+        // Merging sections may put this much padding before it.
+        self.stored_bytes += alignment.saturating_sub(section.alignment);
+        if self.stored_bytes > MOST_BYTES {
+            return Err(at.error(format!("this makes more than {MOST_BYTES} bytes")));
+        }
+        section.alignment = section.alignment.max(alignment);
+        Ok(section.size.next_multiple_of(alignment) - section.size)
+    }
+
     /// Refuses a section in which nothing can be filled in later.
     pub fn require_stored(&self, at: Cursor) -> Parsed<()> {
         let section = &self.sections[self.current];
@@ -340,7 +354,7 @@ impl Program {
             Expression::Specified(Specifier { is_indirect: true, .. }, symbol) => {
                 let name = format!(".L{symbol:?} (address)");
                 if !self.is_defined(&name) {
-                    let section = self.section(".got.addresses\n", None);
+                    let section = self.section(ADDRESS_TABLE, None);
                     let table = &mut self.sections[section];
                     let location = Location { section, offset: table.size as i64 };
                     table.bytes.extend([0; 8]);

@@ -4,7 +4,8 @@ use std::fmt;
 
 use super::modifiers;
 use crate::encoding::{
-    Coding, Field, Form, Instruction, OperandKind, OperandSpec, Place, Row, ScalarRegister, Slot, Table,
+    Coding, Field, Form, Instruction, OperandKind, OperandSpec, Place, Row, ScalarRegister, Slot,
+    Table,
 };
 
 /// All that the table knows about one instruction. It prints as a page of text.
@@ -64,7 +65,8 @@ impl ReferencePage {
     pub fn of(table: &'static Table, row: &'static Row) -> Self {
         let (mut written, mut read) = (["D", "mask"].into_iter(), ["A", "B", "C"].into_iter());
         let describe = |spec: &OperandSpec| OperandDescription {
-            letter: if spec.kind.is_destination() { written.next() } else { read.next() }.unwrap_or(""),
+            letter: if spec.kind.is_destination() { written.next() } else { read.next() }
+                .unwrap_or(""),
             field: spec.field.name(),
             ty: spec.ty.name(),
             kind: kind_text(spec.kind),
@@ -81,9 +83,11 @@ impl ReferencePage {
 impl EncodingDescription {
     fn of(form: &'static Form) -> Self {
         let example = example(form);
-        let may_have_literal = form.row.operands.iter().any(|spec| {
-            matches!(spec.kind, OperandKind::Source | OperandKind::ScalarSource)
-        });
+        let may_have_literal = form
+            .row
+            .operands
+            .iter()
+            .any(|spec| matches!(spec.kind, OperandKind::Source | OperandKind::ScalarSource));
         let describe = |slot: Slot| {
             let meaning = match slot.field {
                 _ if slot.width == 0 => return None,
@@ -139,7 +143,10 @@ fn example(form: &'static Form) -> Instruction {
                 next_vector += dwords;
                 Place::Vector(next_vector - dwords)
             }
-            OperandKind::ScalarDestination | OperandKind::ScalarSource | OperandKind::ScalarRegisters | OperandKind::ScalarOffset => {
+            OperandKind::ScalarDestination
+            | OperandKind::ScalarSource
+            | OperandKind::ScalarRegisters
+            | OperandKind::ScalarOffset => {
                 next_scalar = scalar + dwords;
                 implied.unwrap_or(Place::Scalar(ScalarRegister(scalar)))
             }
@@ -181,14 +188,16 @@ fn meaning(name: &str) -> String {
     let matching = lines.filter_map(|line| line.split_once(": ")).filter(|(patterns, _)| {
         patterns.trim_start_matches('+').split('|').any(|pattern| matches(pattern, name))
     });
-    let (additions, meanings): (Vec<_>, Vec<_>) = matching.partition(|line| line.0.starts_with('+'));
+    let (additions, meanings): (Vec<_>, Vec<_>) =
+        matching.partition(|line| line.0.starts_with('+'));
     let sentences = meanings.first().map(|first| [&[*first], &additions[..]].concat());
     Vec::from_iter(sentences.into_iter().flatten().map(|(_, sentence)| sentence)).join(" ")
 }
 
 fn matches(pattern: &str, name: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
-    name.strip_prefix(head).is_some_and(|rest| (0..=rest.len()).any(|at| matches(tail, &rest[at..])))
+    name.strip_prefix(head)
+        .is_some_and(|rest| (0..=rest.len()).any(|at| matches(tail, &rest[at..])))
 }
 
 impl fmt::Display for ReferencePage {
@@ -202,7 +211,8 @@ impl fmt::Display for ReferencePage {
         }
         for EncodingDescription { format, example, fields, .. } in &self.encodings {
             let bytes: Vec<_> = example.bytes().collect();
-            let words = bytes.as_chunks().0.iter().map(|&word| format!("{:08x}", u32::from_le_bytes(word)));
+            let words =
+                bytes.as_chunks().0.iter().map(|&word| format!("{:08x}", u32::from_le_bytes(word)));
             writeln!(out, "\n{format}\n  {example}  ; {}", Vec::from_iter(words).join(" "))?;
             for FieldDescription { name, high, low, meaning } in fields {
                 let bits = if high == low { low.to_string() } else { format!("{high}:{low}") };

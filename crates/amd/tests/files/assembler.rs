@@ -159,6 +159,17 @@ fn an_edited_listing_keeps_its_references() {
 }
 
 #[test]
+fn an_indirect_reference_leads_to_the_symbols_address() {
+    let object = assembled("s_mov_b32 s0, value@gotpcrel32@lo\n .data\n .long 1\n value: .long 2");
+    let mut loaded = vec![0; object.image_size()];
+    object.write_image(1 << 40, &mut loaded).unwrap();
+    let literal = image(&object)[0].1 as usize + 4;
+    let word = literal + u32::from_le_bytes(*loaded[literal..].first_chunk().unwrap()) as usize;
+    let address = (1 << 40) + object.symbol("value").unwrap().unwrap().address;
+    assert_eq!(loaded[word..][..8], address.to_le_bytes());
+}
+
+#[test]
 fn text_as_editors_save_it_gives_the_same_file() {
     let file = |text: &str| assemble(text, None).unwrap().code_object();
     for variant in [
