@@ -73,13 +73,7 @@ impl Builder {
 
     /// Appends an operation and gives its results.
     pub fn append(&mut self, operation: Operation, operands: &[Value]) -> SmallVec<[Value; 4]> {
-        let Some(instruction) = self.function.instruction(operation, operands, self.address) else {
-            let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand)).collect();
-            panic!("{operation:?} at {:#x} does not take {types:?}", self.address);
-        };
-        let results = instruction.results.clone();
-        self.function[self.block].instructions.push(instruction);
-        results
+        self.function.append(self.block, operation, operands, self.address)
     }
 
     /// Appends an operation that has one result.

@@ -25,6 +25,10 @@ impl Block {
     /// Where a function starts. No edge leads to it, and it has no parameters.
     pub const ENTRY: Self = Self(0);
 
+    pub(crate) fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
     /// A dense number, below [`Function::block_count`].
     pub fn index(self) -> usize {
         self.0 as usize
@@ -60,7 +64,7 @@ impl From<Block> for Edge {
 }
 
 /// How the wave leaves a block.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Terminator {
     /// Goes on at another block.
     Goto(Edge),
@@ -73,6 +77,7 @@ pub enum Terminator {
     /// Goes on at a uniform `i64` global address, with the registers as they are: a call or return.
     Jump(Value),
     /// Ends the wave.
+    #[default]
     End,
     /// Stops the launch with a reason. The mask, which may be empty, names the threads at fault.
     Stop(Value, Arc<str>),
@@ -127,7 +132,7 @@ impl Terminator {
 }
 
 /// The contents of a block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct BlockData {
     /// The values that its incoming edges define.
     pub parameters: Vec<Value>,
@@ -139,6 +144,20 @@ pub struct BlockData {
     pub terminator_address: u64,
     /// How many machine instructions it stands for, besides its [`Operation::Step`]s.
     pub steps: u32,
+}
+
+impl BlockData {
+    /// The values that the block defines, in order.
+    pub fn definitions(&self) -> impl Iterator<Item = Value> {
+        let results = self.instructions.iter().flat_map(|instruction| &instruction.results);
+        self.parameters.iter().chain(results).copied()
+    }
+
+    /// The values that the block reads, in order.
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        let operands = self.instructions.iter().flat_map(|instruction| &instruction.operands);
+        operands.copied().chain(self.terminator.uses())
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -198,13 +217,7 @@ impl Function {
 
     /// Adds an empty block that ends the wave.
     pub fn add_block(&mut self) -> Block {
-        self.blocks.push(BlockData {
-            parameters: Vec::new(),
-            instructions: Vec::new(),
-            terminator: Terminator::End,
-            terminator_address: 0,
-            steps: 0,
-        });
+        self.blocks.push(BlockData::default());
         Block(self.blocks.len() as u32 - 1)
     }
 
@@ -257,6 +270,26 @@ impl Function {
         let per_lane = operation.is_per_lane(operands.iter().any(|&v| self.is_per_lane(v)));
         let results = (0..count).map(|_| self.add_value(ty, per_lane)).collect();
         Some(Instruction { operation, operands: operands.into(), results, address })
+    }
+
+    /// Appends an operation to a block and gives its results.
+    ///
+    /// # Panics
+    /// If the operands do not fit, which is a bug in the caller.
+    pub fn append(
+        &mut self,
+        block: Block,
+        operation: Operation,
+        operands: &[Value],
+        address: u64,
+    ) -> SmallVec<[Value; 4]> {
+        let Some(instruction) = self.instruction(operation, operands, address) else {
+            let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand)).collect();
+            panic!("{operation:?} at {address:#x} does not take {types:?}");
+        };
+        let results = instruction.results.clone();
+        self[block].instructions.push(instruction);
+        results
     }
 
     /// The instruction that defines each value, by [`Value::index`].

@@ -5,6 +5,7 @@
 //!
 //! This crate is internal to wavelift and promises no stable API.
 
+pub mod analysis;
 mod builder;
 pub mod evaluate;
 pub mod float;
@@ -12,6 +13,7 @@ mod function;
 mod kernel;
 mod memory;
 mod operation;
+pub mod passes;
 pub mod text;
 mod verify;
 

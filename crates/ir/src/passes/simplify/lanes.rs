@@ -1,0 +1,73 @@
+//! The rules for operations on lanes and masks.
+
+use super::Simplifier;
+use crate::Operation::{self, Any, Ballot, Lanes, LaunchMask, ReadLane, Shuffle, WriteLane};
+use crate::{Pure, Type, Value};
+
+impl Simplifier<'_> {
+    pub(super) fn fold_lanes(&mut self, operation: Operation, operands: &[Value]) -> Option<Value> {
+        let all = u64::MAX >> (64 - self.function.wave_size());
+        match (operation, operands) {
+            (LaunchMask, _) if self.assumptions.full_waves => {
+                Some(self.function.constant(Type::Bool, 1))
+            }
+            (Lanes, &[bits]) => match self.bits(bits).map(|bits| bits & all) {
+                Some(0) => Some(self.function.constant(Type::Bool, 0)),
+                Some(lanes) => (lanes == all).then(|| self.function.constant(Type::Bool, 1)),
+                None => self.lanes_of(bits),
+            },
+            (Ballot, &[mask]) if self.is_uniform(mask) => {
+                let [all, none] = [all, 0].map(|bits| self.function.constant(Type::I64, bits));
+                Some(self.emit(Pure::Select, &[mask, all, none]))
+            }
+            (Any | ReadLane | Shuffle, &[value, ..]) if self.is_uniform(value) => Some(value),
+            // Compilers branch on a uniform condition by testing it under EXEC.
+            (Any, &[mask]) => {
+                let [a, b] = self.operands_of(mask, Pure::And)?;
+                let (uniform, rest) =
+                    [(a, b), (b, a)].into_iter().find(|o| self.is_uniform(o.0))?;
+                let any = self.emit(Any, &[rest]);
+                Some(self.emit(Pure::And, &[uniform, any]))
+            }
+            (Shuffle, &[word, lane]) if self.is_uniform(lane) => {
+                Some(self.emit(ReadLane, &[word, lane]))
+            }
+            (ReadLane, &[word, lane]) => self.spilled_word(word, lane),
+            _ => None,
+        }
+    }
+
+    /// The mask of a uniform `i64`, as logic on the masks that it was made from.
+    fn lanes_of(&mut self, bits: Value) -> Option<Value> {
+        match self.definitions.get(&bits).cloned() {
+            Some((Ballot, mask)) => Some(mask[0]),
+            Some((
+                logic @ Operation::Pure(Pure::And | Pure::Or | Pure::Xor | Pure::Not),
+                operands,
+            )) => {
+                let masks: Vec<_> =
+                    operands.iter().map(|&side| self.emit(Lanes, &[side])).collect();
+                Some(self.emit(logic, &masks))
+            }
+            _ => self.push_view(Lanes, &[bits], None),
+        }
+    }
+
+    /// What was written to a constant lane: that is how compilers spill scalar registers.
+    fn spilled_word(&mut self, mut word: Value, lane: Value) -> Option<Value> {
+        let lanes = u64::from(self.function.wave_size());
+        let (wanted, start) = (self.bits(lane)? % lanes, word);
+        while let Some([before, new, written]) = self.operands_of(word, WriteLane)
+            && let Some(written) = self.bits(written)
+        {
+            if written % lanes == wanted {
+                return Some(new);
+            }
+            word = before;
+        }
+        if word != start {
+            return Some(self.emit(ReadLane, &[word, lane]));
+        }
+        self.twins.holds_spills(word).then(|| self.push_view(ReadLane, &[word], Some(lane)))?
+    }
+}
