@@ -4,9 +4,11 @@
 
 pub mod assembler;
 pub mod encoding;
+mod lift;
 pub mod loader;
 mod target;
 pub mod text;
 
 pub use bytes::Bytes;
+pub use lift::AmdFrontEnd;
 pub use target::{Generation, Target, UnsupportedTarget};

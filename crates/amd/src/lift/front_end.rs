@@ -1,0 +1,135 @@
+//! A kernel of a loaded code object, as the engines see it.
+
+use std::sync::Arc;
+
+use wavelift_ir::{self as ir, FrontEnd, Function, Launch, Register, Space, Start, Terminator};
+use wavelift_semantics::Emitter;
+
+use super::launch_data::{self, Layout};
+use super::wave::{EXEC, MODE, SCALAR_COUNT, SCC, Surroundings, TRAP_STATUS};
+use super::{LANES, entry, idioms, walk};
+use crate::encoding::ScalarRegister;
+use crate::loader::{Argument, ArgumentKind, CodeObject, DescriptorField, Hidden, Kernel};
+
+/// One kernel of AMD machine code. Nothing is decoded until an engine asks for it.
+#[derive(Debug)]
+pub struct AmdFrontEnd {
+    object: Arc<CodeObject>,
+    kernel: Kernel,
+    description: ir::Kernel,
+    surroundings: Surroundings,
+}
+
+impl AmdFrontEnd {
+    /// The front end for a kernel of `object`, whose image is loaded at `image_base`.
+    pub fn new(object: Arc<CodeObject>, image_base: u64, kernel: &Kernel) -> Self {
+        let surroundings = Surroundings {
+            vector_registers: kernel.descriptor.vgpr_count() as u16,
+            flat_space: if learns_apertures(kernel) { Space::Generic } else { Space::Global },
+            layout: Layout::of(kernel),
+        };
+        let description = ir::Kernel {
+            name: kernel.name.clone(),
+            wave_size: LANES,
+            scalar_registers: SCALAR_COUNT,
+            vector_registers: surroundings.vector_registers,
+            shared_bytes: kernel.descriptor.get(DescriptorField::GroupSegmentFixedSize),
+            private_bytes: kernel.descriptor.get(DescriptorField::PrivateSegmentFixedSize),
+            dynamic_stack: kernel.uses_dynamic_stack,
+            most_threads: kernel.most_threads,
+            image_base,
+            arguments: kernel.arguments.iter().flatten().filter_map(explicit_argument).collect(),
+            launch_data_bytes: surroundings.layout.size(),
+        };
+        Self { object, kernel: kernel.clone(), description, surroundings }
+    }
+}
+
+/// Whether the kernel can find the apertures. If not, each of its flat addresses is a global one.
+fn learns_apertures(kernel: &Kernel) -> bool {
+    let tells = |argument: &Argument| {
+        use Hidden::*;
+        matches!(argument.kind, ArgumentKind::Hidden(SharedBase | PrivateBase | QueuePointer))
+    };
+    kernel.descriptor.has(DescriptorField::UserSgprQueuePtr)
+        || kernel.arguments.iter().flatten().any(tells)
+}
+
+fn explicit_argument(argument: &Argument) -> Option<ir::Argument> {
+    let kind = match &argument.kind {
+        ArgumentKind::Hidden(_) => return None,
+        ArgumentKind::Other(name) if name.starts_with("hidden") => return None,
+        ArgumentKind::Value | ArgumentKind::Other(_) => ir::ArgumentKind::Value,
+        ArgumentKind::Pointer => ir::ArgumentKind::Pointer,
+        ArgumentKind::SharedPointer { .. } => ir::ArgumentKind::SharedPointer,
+    };
+    Some(ir::Argument {
+        name: argument.name.clone(),
+        offset: argument.offset,
+        bytes: argument.size,
+        kind,
+    })
+}
+
+impl FrontEnd for AmdFrontEnd {
+    fn kernel(&self) -> &ir::Kernel {
+        &self.description
+    }
+
+    fn lift(&self, start: Start) -> Function {
+        let emitter = Emitter::new(LANES);
+        match start {
+            Start::Entry if entry::traps_on_exceptions(&self.kernel.descriptor) => {
+                let reason =
+                    "the kernel asks for arithmetic exceptions to trap, which is not supported";
+                let stop = Terminator::Stop(emitter.bool(true).value(), reason.into());
+                emitter.builder().step(self.kernel.entry);
+                emitter.builder().terminate(stop);
+            }
+            Start::Entry => {
+                entry::set_up(&emitter, &self.kernel.descriptor, self.surroundings.layout);
+                walk::lift(&emitter, &self.object, self.surroundings, self.kernel.entry);
+            }
+            Start::Address(address) => {
+                walk::lift(&emitter, &self.object, self.surroundings, address)
+            }
+        }
+        emitter.finish()
+    }
+
+    fn write_launch_data(&self, launch: &Launch, address: u64, data: &mut [u8]) {
+        launch_data::write(&self.kernel, self.description.image_base, launch, address, data);
+    }
+
+    fn stable_registers(&self, scalars: &[u32]) -> Vec<u16> {
+        let mut stable = vec![MODE];
+        if scalars[EXEC.into()..].starts_with(&[u32::MAX; 2]) {
+            stable.extend([EXEC, EXEC + 1]);
+        }
+        if scalars.starts_with(&entry::SCRATCH_RESOURCE) {
+            stable.extend(0..4);
+        }
+        stable
+    }
+
+    fn fuse_idioms(&self, function: &mut Function) {
+        idioms::fuse(function);
+    }
+
+    fn register_name(&self, register: Register) -> String {
+        match register {
+            Register::Vector(number) => format!("v{number}"),
+            Register::Scalar(SCC) => "scc".to_owned(),
+            Register::Scalar(MODE) => "mode".to_owned(),
+            Register::Scalar(TRAP_STATUS) => "trapsts".to_owned(),
+            Register::Scalar(number) => {
+                crate::text::scalar_register_name(ScalarRegister(number as u8))
+            }
+        }
+    }
+
+    fn instruction_text(&self, address: u64) -> String {
+        walk::decode(&self.object, address)
+            .map_or_else(|_| "(no instruction)".to_owned(), |instruction| instruction.to_string())
+    }
+}
