@@ -1,7 +1,7 @@
 //! The parts of a float: its class, exponent, significand and fraction.
 
 use wavelift_ir::float::Format;
-use wavelift_ir::{FloatMode, Rounding, Type};
+use wavelift_ir::{FloatMode, Pure, Rounding, Type};
 
 use crate::Term;
 
@@ -59,8 +59,12 @@ pub fn is_in_classes<'a>(format: Format, bits: Term<'a>, mask: Term<'a>) -> Term
 
 /// Whether the float with these bits is a signalling NaN.
 pub fn is_signalling(format: Format, bits: Term) -> Term {
-    let least = format.infinity() + 1;
-    ((bits & (format.sign() - 1)) - least).less(format.nan() - least)
+    let quiet_bit = format.nan() - format.infinity();
+    if format == Format::Half {
+        return ((bits & (format.sign() - 1)) - (format.infinity() + 1)).less(quiet_bit - 1);
+    }
+    // Only a NaN changes on its way through a float. So this folds away for a result of arithmetic.
+    ((bits ^ bits.apply(Pure::FromBits, &[]).to_bits()) & quiet_bit).differs(0)
 }
 
 /// `x` times two to a signed word's power, rounded once.

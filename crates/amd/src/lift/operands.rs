@@ -27,7 +27,7 @@ impl<'a> Wave<'a> {
         if !operand.ty.is_float() {
             return self.typed(self.source_bits(index), operand.ty);
         }
-        let value = self.typed(self.unmodified_source(index, &operand), operand.ty);
+        let value = self.typed(self.unmodified_source(index), operand.ty);
         let value = if operand.abs { value.abs() } else { value };
         if operand.neg { -value } else { value }
     }
@@ -41,7 +41,7 @@ impl<'a> Wave<'a> {
     pub fn source_bits(&self, index: usize) -> Term<'a> {
         let operand = self.source_operand(index);
         let sign = 1u64 << (operand.ty.bits() - 1);
-        let bits = self.unmodified_source(index, &operand);
+        let bits = self.unmodified_source(index);
         let bits = if operand.abs { bits & (sign - 1) } else { bits };
         if operand.neg { bits ^ sign } else { bits }
     }
@@ -87,13 +87,14 @@ impl<'a> Wave<'a> {
         single.in_mode(mode::of_arithmetic(self.mode(), Type::F16))
     }
 
-    fn unmodified_source(&self, index: usize, operand: &Operand) -> Term<'a> {
+    /// A source's bits before `abs` and `neg`.
+    pub fn unmodified_source(&self, index: usize) -> Term<'a> {
         let bits = Term::from_words(&self.source_words(index));
         let part = self.instruction.sdwa().and_then(|sdwa| sdwa.sources.get(index).copied());
         match (part, self.instruction.dpp()) {
             (Some(part @ (Select::Byte(_) | Select::Word(_))), _) => {
                 let (offset, width) = part.offset_and_width();
-                bits.signed_if(operand.sext).field(offset, width).unsigned()
+                bits.signed_if(self.source_operand(index).sext).field(offset, width).unsigned()
             }
             (_, Some(dpp)) if index == 0 => {
                 let (lane, exists) = self.dpp_lane(dpp.control);

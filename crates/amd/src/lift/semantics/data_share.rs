@@ -10,7 +10,9 @@ use crate::lift::entry::launch_words;
 use crate::lift::wave::{M0, Wave};
 
 /// Where the barriers start in a cooperative launch's state, after what the device library keeps.
-const FIRST_GRID_BARRIER: u32 = 512;
+const FIRST_GRID_BARRIER: u32 = 128;
+/// How many barriers the rest of that state has room for.
+const GRID_BARRIERS: u32 = 16;
 
 pub fn run(wave: &Wave) -> Result<(), Stop> {
     let offset = wave.instruction.field(Field::Offset);
@@ -162,6 +164,7 @@ fn grid_barrier(wave: &Wave) {
         Term::from_words(&launch_words(emitter, wave.surroundings.layout.grid_barrier(), 2));
     wave.stop_if(state.equals(0), "waits for the whole grid, which needs a cooperative launch");
     let number = (wave.scalar(M0).field(16, 6) + wave.instruction.field(Field::Offset)) & 63;
+    wave.stop_if(number.at_least(GRID_BARRIERS), "names a barrier past the 16 that a launch has");
     let arrivals = state + ((number << 3) + FIRST_GRID_BARRIER).widen();
     let update = |atomic, address, mask, operand| {
         let transfer = Transfer { action: Action::Atomic(atomic), bytes: 4 };

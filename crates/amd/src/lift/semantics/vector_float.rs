@@ -117,7 +117,7 @@ type Choice<'a> = fn(Term<'a>, Term<'a>) -> Term<'a>;
 /// Whether IEEE mode makes a minimum or maximum NaN because of this source.
 fn signals<'a>(wave: &Wave<'a>, index: usize) -> Term<'a> {
     let format = format_of(wave.source_operand(index).ty);
-    wave.mode().bit(mode::IEEE) & float::is_signalling(format, wave.source_bits(index))
+    wave.mode().bit(mode::IEEE) & float::is_signalling(format, wave.unmodified_source(index))
 }
 
 fn pick_of_two<'a>(wave: &Wave<'a>, choose: Choice<'a>) -> Term<'a> {
@@ -130,7 +130,7 @@ fn pick_of_three<'a>(wave: &Wave<'a>, choose: Choice<'a>) -> Term<'a> {
 
 /// An angle as this generation reads it: a finite one beyond 256 turns counts as zero.
 fn turns(x: Term) -> Term {
-    x.unless(x.abs().greater(256.0), x - x)
+    x.unless(x.abs().greater(256.0), x * 0.0 + 0.0)
 }
 
 fn divide<'a>(wave: &Wave<'a>) -> Term<'a> {

@@ -78,6 +78,15 @@ impl Simplifier<'_> {
             (And, Some(bits)) if bits == ones => Some(a),
             (Or, Some(bits)) if bits == ones => Some(b),
             (Xor, Some(bits)) if bits == ones => Some(self.emit(Not, &[a])),
+            // The launch's data is aligned, so rounding an address in it down to a word is a constant.
+            (And, Some(bits))
+                if bits == !3
+                    && let (base, offset) = self.base_and_offset(a)
+                    && self.operands_of::<0>(base, Operation::LaunchData).is_some() =>
+            {
+                let aligned = self.like(a, offset & bits);
+                Some(self.emit(Add, &[base, aligned]))
+            }
             (And, Some(bits)) => {
                 let (inner, earlier) = self.with_constant(a, And)?;
                 let both = self.like(a, bits & earlier);
