@@ -303,6 +303,17 @@ impl Function {
         definitions
     }
 
+    /// The arguments that each parameter gets, by [`Value::index`].
+    pub fn arguments(&self) -> Vec<Vec<Value>> {
+        let mut arguments = vec![Vec::new(); self.value_count()];
+        for edge in self.blocks().flat_map(|block| self[block].terminator.edges()) {
+            for (&argument, parameter) in edge.arguments.iter().zip(&self[edge.target].parameters) {
+                arguments[parameter.index()].push(argument);
+            }
+        }
+        arguments
+    }
+
     /// Replaces every use of a value.
     pub fn map_uses(&mut self, mut replace: impl FnMut(Value) -> Value) {
         for block in &mut self.blocks {

@@ -2,21 +2,10 @@
 
 use crate::{Function, Value};
 
-/// The arguments that each parameter gets, by [`Value::index`].
-pub(super) fn arguments_by_parameter(function: &Function) -> Vec<Vec<Value>> {
-    let mut arguments = vec![Vec::new(); function.value_count()];
-    for edge in function.blocks().flat_map(|block| function[block].terminator.edges()) {
-        for (&argument, parameter) in edge.arguments.iter().zip(&function[edge.target].parameters) {
-            arguments[parameter.index()].push(argument);
-        }
-    }
-    arguments
-}
-
 /// Removes what no effect or terminator depends on.
 pub(super) fn remove_unused(function: &mut Function) {
     let definitions = function.definitions();
-    let arguments = arguments_by_parameter(function);
+    let arguments = function.arguments();
     let mut pending = Vec::new();
     for block in function.blocks() {
         let effects = function[block].instructions.iter().filter(|i| i.operation.has_effect());
@@ -52,7 +41,7 @@ pub(super) fn remove_unused(function: &mut Function) {
 /// Stops using each parameter that only ever gets one other value, or gets the same values as an
 /// earlier one. Says whether there was any.
 pub(super) fn remove_redundant_parameters(function: &mut Function) -> bool {
-    let arguments = arguments_by_parameter(function);
+    let arguments = function.arguments();
     let mut replacements: Vec<_> = function.values().collect();
     let resolve = |replacements: &[Value], mut value: Value| {
         while replacements[value.index()] != value {

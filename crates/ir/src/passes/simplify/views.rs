@@ -5,7 +5,6 @@
 //! where it meets and cancels the operation that made the words.
 
 use super::Simplifier;
-use crate::passes::dead_code::arguments_by_parameter;
 use crate::{Block, Function, Instruction, Operation, Pure, Type, Value, evaluate};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -54,7 +53,7 @@ impl Twins {
         }
         // For each value, the parameters and selects that may take it as it is.
         let mut copies = vec![Vec::new(); function.value_count()];
-        for (parameter, arguments) in function.values().zip(arguments_by_parameter(function)) {
+        for (parameter, arguments) in function.values().zip(function.arguments()) {
             arguments.iter().for_each(|argument| copies[argument.index()].push(parameter));
         }
         let definitions = function.definitions();
