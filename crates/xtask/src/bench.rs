@@ -38,9 +38,9 @@ pub fn run(names: &[&str]) -> Result {
     packages::install(&[packages::RUNNING, packages::BENCHMARKING])?;
     let contestants = Contestants {
         peers: [peers::pocl()?, peers::intel()?],
-        wavelift: build::wavelift()?,
         hip_program: build::hip_program(&format!("{FOLDER}/workloads.cpp"))?,
         opencl_program: opencl_program()?,
+        wavelift: build::wavelift()?,
     };
     let [pocl, intel] = contestants.peers.each_ref().map(|peer| peer.name);
     let cores = std::thread::available_parallelism()?;
