@@ -163,12 +163,16 @@ impl<'a> Masks<'a> {
                 self.formulas.and_not(demand, self.truth(operands[0]))
             }
             // Only one side may be narrowed by the other. The later one is the comparison.
-            (Operation::Pure(Pure::And), _)
+            (Operation::Pure(logic @ (Pure::And | Pure::Or)), _)
                 if self.function.type_of(results[0]) == Type::Bool
                     && self.variables[operands[index].index()]
                         > self.variables[operands[1 - index].index()] =>
             {
-                self.formulas.and(demand, self.truth(operands[1 - index]))
+                let other = self.truth(operands[1 - index]);
+                match logic {
+                    Pure::And => self.formulas.and(demand, other),
+                    _ => self.formulas.and_not(demand, other),
+                }
             }
             (Operation::Pure(_) | Operation::WriteLane, _) | (Operation::Shuffle, 1) => demand,
             _ => Formula::TRUE,

@@ -1,7 +1,7 @@
 //! Uses what is known of masks: merges equal ones, and drops blends whose other lanes are dead.
 
 use crate::analysis::{ControlFlow, Formula, Masks};
-use crate::{Block, Function, Operation, Pure, Type, Value};
+use crate::{Block, Function, Named, Operation, Pure, Type, Value};
 use rustc_hash::FxHashMap;
 
 /// Replaces each boolean that equals a constant or an earlier one, such as a restored EXEC, and
@@ -88,6 +88,8 @@ fn occupied_masks(function: &Function, flow: &ControlFlow, masks: &mut Masks) ->
 
 /// Makes each use read past the selects and masking that change none of the lanes that it looks at.
 pub(super) fn drop_blends(function: &mut Function) {
+    let zeros: FxHashMap<_, _> =
+        Type::ALL.iter().map(|&ty| (ty, function.constant(ty, 0))).collect();
     let flow = ControlFlow::new(function);
     let mut masks = Masks::new(function, &flow);
     masks.find_demands();
@@ -109,8 +111,11 @@ pub(super) fn drop_blends(function: &mut Function) {
         }
         for (index, edge) in data.terminator.edges_mut().iter_mut().enumerate() {
             for (position, argument) in edge.arguments.iter_mut().enumerate() {
-                let demand = masks.argument_demand(block, index, position);
-                *argument = look_through(function, &mut masks, *argument, demand);
+                *argument = match masks.argument_demand(block, index, position) {
+                    // What a register held before a loop is carried into it, and keeps its code alive.
+                    Formula::FALSE => zeros[&function.type_of(*argument)],
+                    demand => look_through(function, &mut masks, *argument, demand),
+                };
             }
         }
         blocks.push(data);
@@ -139,6 +144,8 @@ fn look_through(
             (Operation::Pure(Pure::Select), &[mask, _, old]) if within(mask, false) => old,
             (Operation::Pure(Pure::And), &[a, b]) if is_mask && within(a, true) => b,
             (Operation::Pure(Pure::And), &[a, b]) if is_mask && within(b, true) => a,
+            (Operation::Pure(Pure::Or), &[a, _]) if is_mask && within(a, true) => a,
+            (Operation::Pure(Pure::Or), &[_, b]) if is_mask && within(b, true) => b,
             _ => break,
         };
     }
