@@ -52,7 +52,8 @@ pub fn pure(pure: Pure, ty: Type, operands: &[u64]) -> u64 {
         SubtractWithBorrow => a.wrapping_sub(b + c) & ones,
         Borrow => (a < b + c).into(),
         Compare(condition) => compare(condition, ty, a, b).into(),
-        Select => [c, b][usize::from(a != 0)],
+        Select if a != 0 => b,
+        Select => c,
         Pack => a | b << 32,
         Low => a & 0xffff_ffff,
         High => a >> 32,
@@ -125,6 +126,15 @@ fn with_mode(pure: Pure, ty: Type, operands: [u64; 3], mode: FloatMode) -> u64 {
                 Rounding::TowardZero => x.trunc(),
             };
             if ty == Type::F32 { (whole as f32).to_bits().into() } else { whole.to_bits() }
+        }
+        FromSigned(to) | FromUnsigned(to) if mode.rounding == Rounding::NearestEven => {
+            let (signed, unsigned) = (ty.signed(operands[0]), operands[0]);
+            match (pure, to) {
+                (FromSigned(_), Type::F32) => (signed as f32).to_bits().into(),
+                (FromSigned(_), _) => (signed as f64).to_bits(),
+                (_, Type::F32) => (unsigned as f32).to_bits().into(),
+                _ => (unsigned as f64).to_bits(),
+            }
         }
         _ => on_host(pure, ty, [a, b, input(operands[2])], mode)
             .unwrap_or_else(|| rounded(pure, ty, operands, mode)),

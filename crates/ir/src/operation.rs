@@ -288,7 +288,8 @@ impl Pure {
     pub const MOST_OPERANDS: usize = 6;
 
     /// Whether the last operand is a float mode.
-    pub fn has_mode(self) -> bool {
+    #[inline]
+    pub const fn has_mode(self) -> bool {
         use Pure::*;
         matches!(
             self,
@@ -471,6 +472,7 @@ impl Operation {
     }
 
     /// The memory access that the operation makes. Its first operands are the address and the mask.
+    #[inline]
     pub fn access(self) -> Option<Access> {
         match self {
             Self::Load { access, .. } | Self::Store(access) | Self::Atomic(_, access) => {

@@ -1,0 +1,28 @@
+//! Runs kernels: device memory, the scheduler, and the engines that run a wave.
+//!
+//! An [`Engine`] launches a [`PreparedKernel`] on a [`Memory`]. It knows the kernel only as a
+//! [`wavelift_ir::FrontEnd`].
+//!
+//! This crate is internal to wavelift and promises no stable API.
+
+mod fault;
+#[allow(unsafe_code)]
+mod interpreter;
+mod kernel;
+pub mod limits;
+mod memory;
+mod observer;
+mod options;
+mod scheduler;
+mod statistics;
+mod wave;
+
+pub use fault::{AccessFault, Cause, Fault, Problem};
+pub use kernel::PreparedKernel;
+pub use limits::LaunchError;
+pub use memory::{DeviceAddress, LaneAccess, Memory, MemoryError, Purpose, Range};
+pub use observer::{Event, Observer, WaveView};
+pub use options::{Hooks, Mode, Options, UnknownMode};
+pub use scheduler::{Engine, Running};
+pub use statistics::Statistics;
+pub use wave::Outcome;

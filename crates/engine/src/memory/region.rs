@@ -1,0 +1,147 @@
+//! The host memory behind a range, and the host's checked reads and writes of it.
+
+use super::{DeviceAddress, Memory, MemoryError, Purpose, Range, Span};
+use memmap2::{Advice, MmapMut, UncheckedAdvice};
+use std::alloc::{self, Layout};
+use std::ptr::{self, NonNull};
+use std::sync::Arc;
+
+const PADDING: usize = 256;
+const PAGE: usize = 4096;
+/// From this size on, memory is mapped, so that untouched pages cost nothing.
+const LEAST_MAPPED_BYTES: usize = 64 << 10;
+
+#[derive(Debug)]
+enum Backing {
+    Heap(Layout),
+    Mapped(MmapMut),
+    Borrowed,
+}
+
+/// A range with the memory behind it, which lives as long as this does.
+#[derive(Debug)]
+pub(super) struct Region {
+    pub range: Range,
+    padded_bytes: u64,
+    backing: Backing,
+}
+
+impl Region {
+    pub fn allocate(bytes: u64, purpose: Purpose) -> Option<Self> {
+        let padded = usize::try_from(bytes.max(1)).ok()?.checked_next_multiple_of(PADDING)?;
+        // The gap keeps an overrun out of the next range.
+        let size = padded.checked_add(PADDING)?;
+        let (start, backing) = if size < LEAST_MAPPED_BYTES {
+            let paged = matches!(purpose, Purpose::Image | Purpose::HostAllocation);
+            let layout = Layout::from_size_align(size, if paged { PAGE } else { PADDING }).ok()?;
+            // SAFETY: the layout's size is not zero.
+            (NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?.as_ptr(), Backing::Heap(layout))
+        } else {
+            let mut map = MmapMut::map_anon(size).ok()?;
+            // Only a hint, which a host without huge pages refuses.
+            #[cfg(target_os = "linux")]
+            let _ = map.advise(Advice::HugePage);
+            (map.as_mut_ptr(), Backing::Mapped(map))
+        };
+        let start = DeviceAddress(start as u64);
+        let range = Range { start, bytes, purpose, writable: purpose != Purpose::LaunchData };
+        Some(Self { range, padded_bytes: padded as u64, backing })
+    }
+
+    /// The bytes that kernels may touch.
+    pub fn span(&self) -> Span {
+        Span { start: self.range.start.0, bytes: self.padded_bytes }
+    }
+
+    /// Gives the contents back to the host and keeps the addresses.
+    pub fn release_pages(&self) {
+        if let Backing::Mapped(map) = &self.backing {
+            // SAFETY: no reference into the map exists. A launch that still uses it sees zeros.
+            let _ = unsafe { map.unchecked_advise(UncheckedAdvice::DontNeed) };
+        }
+    }
+}
+
+impl Drop for Region {
+    fn drop(&mut self) {
+        if let Backing::Heap(layout) = self.backing {
+            // SAFETY: `allocate` got this address with this layout.
+            unsafe { alloc::dealloc(self.range.start.0 as *mut u8, layout) }
+        }
+    }
+}
+
+impl Memory {
+    /// Lets kernels use memory of the host, until [`Self::free`].
+    ///
+    /// # Safety
+    ///
+    /// Until `free` returns, or this memory and its engines are dropped, the bytes must stay
+    /// readable, and writable if `writable`, and no Rust reference to them may be used while a
+    /// kernel can write them.
+    pub unsafe fn borrow(
+        &self,
+        start: NonNull<u8>,
+        bytes: u64,
+        writable: bool,
+    ) -> Result<DeviceAddress, MemoryError> {
+        let address = DeviceAddress(start.as_ptr() as u64);
+        address.0.checked_add(bytes).ok_or(MemoryError::OutOfRange { address, bytes })?;
+        let range = Range { start: address, bytes, purpose: Purpose::Borrowed, writable };
+        self.insert(Region { range, padded_bytes: bytes, backing: Backing::Borrowed })
+    }
+
+    /// The region that has all of these bytes, and so keeps them valid for the host.
+    fn hold(&self, at: DeviceAddress, bytes: u64, write: bool) -> Result<Arc<Region>, MemoryError> {
+        let allows = |region: &Arc<Region>| {
+            let Range { start, bytes: size, purpose, writable } = region.range;
+            Span { start: start.0, bytes: size }.holds(at.0, bytes)
+                && (writable || !write || purpose != Purpose::Borrowed)
+        };
+        self.region(at.0).filter(allows).ok_or(MemoryError::OutOfRange { address: at, bytes })
+    }
+
+    /// Copies from the device to the host.
+    pub fn read(&self, from: DeviceAddress, to: &mut [u8]) -> Result<(), MemoryError> {
+        let _held = self.hold(from, to.len() as u64, false)?;
+        // SAFETY: the held region has the bytes.
+        unsafe { ptr::copy(from.0 as *const u8, to.as_mut_ptr(), to.len()) };
+        Ok(())
+    }
+
+    /// Copies from the host to the device.
+    pub fn write(&self, to: DeviceAddress, from: &[u8]) -> Result<(), MemoryError> {
+        let _held = self.hold(to, from.len() as u64, true)?;
+        // SAFETY: the held region has the bytes, and they are writable.
+        unsafe { ptr::copy(from.as_ptr(), to.0 as *mut u8, from.len()) };
+        Ok(())
+    }
+
+    /// Copies within the device. The two sides may overlap.
+    pub fn copy(
+        &self,
+        to: DeviceAddress,
+        from: DeviceAddress,
+        bytes: u64,
+    ) -> Result<(), MemoryError> {
+        let _held = (self.hold(to, bytes, true)?, self.hold(from, bytes, false)?);
+        // SAFETY: the held regions have the bytes, and the target's are writable.
+        unsafe { ptr::copy(from.0 as *const u8, to.0 as *mut u8, bytes as usize) };
+        Ok(())
+    }
+
+    /// Repeats a pattern over some bytes. An empty pattern changes nothing.
+    pub fn fill(&self, to: DeviceAddress, bytes: u64, pattern: &[u8]) -> Result<(), MemoryError> {
+        let _held = self.hold(to, bytes, true)?;
+        if pattern.is_empty() {
+            return Ok(());
+        }
+        let page = pattern.repeat(PAGE.min(bytes as usize) / pattern.len() + 1);
+        for done in (0..bytes).step_by(page.len()) {
+            let count = page.len().min((bytes - done) as usize);
+            // SAFETY: the held region has the bytes, and they are writable.
+            unsafe { ptr::copy(page.as_ptr(), (to.0 + done) as *mut u8, count) };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,74 @@
+//! A block that has started: its waves, its shared memory and its barrier.
+
+use super::job::Job;
+use super::runner::{Runner, Stopped};
+use crate::Outcome;
+use crate::kernel::RoutineId;
+use crate::wave::{Buffer, Wave, WaveSizes, lanes_of};
+use std::collections::TryReserveError;
+
+/// The barriers in one turn. A loop that polls may pass one each time round, and never yield.
+const BARRIERS_PER_TURN: u32 = 1024;
+
+/// How a block's turn ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Turn {
+    Ended,
+    Yielded,
+}
+
+/// The state of one block. It serves block after block of its launch.
+pub(super) struct Resident {
+    position: [u32; 3],
+    waves: Vec<Wave>,
+    shared: Buffer,
+    /// The waves that have not ended, by number.
+    living: u64,
+    /// Those of them that wait at the barrier.
+    waiting: u64,
+}
+
+impl Resident {
+    pub fn new(job: &Job, sizes: WaveSizes) -> Result<Self, TryReserveError> {
+        let (threads, wave_size) = (job.sizes.threads, job.kernel.front_end().kernel().wave_size);
+        let waves = (0..threads.div_ceil(wave_size)).map(|id| {
+            let lanes = wave_size.min(threads - id * wave_size);
+            Wave::new(id, u64::MAX >> (64 - lanes), sizes)
+        });
+        let (waves, mut shared) = (waves.collect::<Result<_, _>>()?, Buffer::default());
+        shared.grow(job.sizes.shared_bytes as usize)?;
+        Ok(Self { position: [0; 3], waves, shared, living: 0, waiting: 0 })
+    }
+
+    /// Starts the block at `position`, with nothing left of the one before.
+    #[inline]
+    pub fn restart(&mut self, position: [u32; 3], entry: RoutineId) {
+        self.position = position;
+        self.waves.iter_mut().for_each(|wave| wave.restart(entry));
+        self.shared.zero();
+        (self.living, self.waiting) = ((1 << self.waves.len()) - 1, 0);
+    }
+
+    /// Runs the waves in order, from barrier to barrier, until all have ended or one has yielded.
+    #[inline]
+    pub fn turn(&mut self, runner: &mut Runner) -> Result<Turn, Stopped> {
+        runner.enter_block(self.position, self.shared.start());
+        for _ in 0..BARRIERS_PER_TURN {
+            for number in lanes_of(self.living & !self.waiting) {
+                match runner.run(&mut self.waves[number])? {
+                    Outcome::Barrier => self.waiting |= 1 << number,
+                    Outcome::End => self.living &= !(1 << number),
+                    _ => {}
+                }
+            }
+            if self.living == 0 {
+                return Ok(Turn::Ended);
+            }
+            if self.waiting != self.living {
+                break;
+            }
+            self.waiting = 0;
+        }
+        Ok(Turn::Yielded)
+    }
+}

@@ -1,0 +1,96 @@
+//! Starts launches and runs their blocks on all cores.
+//!
+//! A launch is a [`job::Job`] in the [`pool::Pool`]. A worker takes a [`share::Share`] of a job,
+//! which claims blocks in order and gives each resident [`block::Resident`] a turn. A turn runs the
+//! block's waves through [`runner::Runner`], the only place that knows the engines.
+
+mod block;
+#[allow(unsafe_code)]
+mod float_control;
+mod job;
+mod pool;
+#[allow(unsafe_code)]
+mod runner;
+mod share;
+
+use crate::{Cause, Fault, Hooks, LaunchError, Memory, Options, PreparedKernel, Statistics};
+use job::Job;
+use pool::Pool;
+use std::sync::Arc;
+use wavelift_ir::Launch;
+
+/// A device that runs kernels. Dropping it cancels the launches that have not ended.
+pub struct Engine {
+    options: Options,
+    memory: Arc<Memory>,
+    pool: Arc<Pool>,
+}
+
+impl Engine {
+    /// An engine with memory of its own. Its threads start when a launch needs them.
+    pub fn new(options: Options) -> Self {
+        Self::with_memory(options, Arc::default())
+    }
+
+    /// An engine whose kernels use this memory.
+    pub fn with_memory(options: Options, memory: Arc<Memory>) -> Self {
+        Self { options, memory, pool: Pool::new(options.threads.get()) }
+    }
+
+    /// The memory that kernels may touch.
+    pub fn memory(&self) -> &Arc<Memory> {
+        &self.memory
+    }
+
+    /// How it runs launches.
+    pub fn options(&self) -> Options {
+        self.options
+    }
+
+    /// Starts a launch, in no order with any other, and returns at once.
+    pub fn launch(
+        &self,
+        kernel: &Arc<PreparedKernel>,
+        launch: &Launch,
+        hooks: Hooks,
+    ) -> Result<Running, LaunchError> {
+        let job = Job::new(kernel, launch, hooks, self.options, &self.memory)?;
+        self.pool.submit(&job);
+        Ok(Running(job))
+    }
+
+    /// Launches and waits. The calling thread runs blocks too, so a small launch wakes no other.
+    pub fn run(
+        &self,
+        kernel: &Arc<PreparedKernel>,
+        launch: &Launch,
+        hooks: Hooks,
+    ) -> Result<Result<Statistics, Fault>, LaunchError> {
+        let job = Job::new(kernel, launch, hooks, self.options, &self.memory)?;
+        self.pool.submit_and_work(&job);
+        Ok(job.wait())
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.pool.close();
+    }
+}
+
+/// A launch that has started.
+#[derive(Clone)]
+pub struct Running(Arc<Job>);
+
+impl Running {
+    /// Waits for the end. All that the kernel wrote is then visible.
+    #[expect(clippy::result_large_err, reason = "a launch ends once")]
+    pub fn wait(&self) -> Result<Statistics, Fault> {
+        self.0.wait()
+    }
+
+    /// Stops the waves where they next yield. The launch ends with [`Cause::Cancelled`].
+    pub fn cancel(&self) {
+        self.0.stop_outside_waves(Cause::Cancelled);
+    }
+}

@@ -1,0 +1,211 @@
+//! The threads that run launches.
+//!
+//! A thread needs one of a fixed number of seats to run waves. The pool's own threads take seats, and
+//! so does a caller that would otherwise only wait.
+
+use super::float_control::DefaultFloatControl;
+use super::job::Job;
+use super::share::{Round, Share};
+use crate::Cause;
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+/// How long a thread polls before it sleeps. Waking it takes about as long as a small launch.
+const POLL_TIME: Duration = Duration::from_micros(100);
+/// LLVM recurses deeply on large functions.
+const STACK_BYTES: usize = 16 << 20;
+/// After this many stalled rounds, a worker offers its core to the thread that it may be waiting for.
+const ROUNDS_PER_OFFER: u32 = 16;
+
+pub(super) struct Pool {
+    this: Weak<Self>,
+    seats: usize,
+    state: Mutex<State>,
+    wake: Condvar,
+    /// Changes whenever there is new work, for the threads that poll.
+    postings: AtomicU64,
+    closing: AtomicBool,
+}
+
+#[derive(Default)]
+struct State {
+    /// The launches that may have unclaimed blocks, oldest first.
+    jobs: Vec<Arc<Job>>,
+    /// Shares that a worker has given up.
+    loose: Vec<Share>,
+    seated: usize,
+    polling: usize,
+    sleeping: usize,
+    threads: Vec<JoinHandle<()>>,
+}
+
+/// Waits a short while for a condition, without sleeping.
+pub(super) fn poll_briefly(done: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !done() && start.elapsed() < POLL_TIME {
+        thread::yield_now();
+    }
+}
+
+impl Pool {
+    pub fn new(seats: usize) -> Arc<Self> {
+        Arc::new_cyclic(|this| {
+            let (state, wake, postings, closing) = Default::default();
+            Self { this: this.clone(), seats, state, wake, postings, closing }
+        })
+    }
+
+    pub fn submit(&self, job: &Arc<Job>) {
+        let mut state = self.state.lock();
+        state.jobs.push(job.clone());
+        self.call_workers(&mut state, job.sizes.blocks);
+        if state.threads.is_empty() {
+            job.stop_outside_waves(Cause::Engine("the host gives no thread to run it".to_owned()));
+            state.jobs.pop();
+            Share::open(job).close();
+        }
+    }
+
+    /// Submits a job and, if a seat is free, works until the job has no more for this thread.
+    pub fn submit_and_work(&self, job: &Arc<Job>) {
+        let mut state = self.state.lock();
+        state.jobs.push(job.clone());
+        if state.seated == self.seats {
+            return;
+        }
+        state.seated += 1;
+        let share = Share::open(job);
+        // A lone block must not draw a polling thread into a race for it.
+        if job.sizes.blocks > 1 {
+            self.call_workers(&mut state, job.sizes.blocks - 1);
+        }
+        drop(state);
+
+        let others = self.work(share, |shares| shares.iter().any(|s| Arc::ptr_eq(&s.job, job)));
+        let mut state = self.state.lock();
+        state.seated -= 1;
+        state.loose.extend(others);
+        if !state.loose.is_empty() || !state.jobs.is_empty() {
+            self.call_workers(&mut state, 1);
+        }
+    }
+
+    /// Cancels all launches and waits for the threads.
+    pub fn close(&self) {
+        let threads = {
+            let mut state = self.state.lock();
+            self.closing.store(true, Relaxed);
+            self.postings.fetch_add(1, Relaxed);
+            self.wake.notify_all();
+            std::mem::take(&mut state.threads)
+        };
+        // A hook may own the engine, and so drop it on one of these threads.
+        for thread in threads.into_iter().filter(|t| t.thread().id() != thread::current().id()) {
+            let _ = thread.join();
+        }
+    }
+
+    /// Gets up to `wanted` more threads to look for work.
+    fn call_workers(&self, state: &mut State, wanted: u64) {
+        let wanted = wanted.min((self.seats - state.seated) as u64) as usize;
+        self.postings.fetch_add(1, Relaxed);
+        for _ in state.polling..wanted {
+            if state.sleeping > 0 && self.wake.notify_one() {
+                state.sleeping -= 1;
+            } else if let Some(pool) = self.this.upgrade()
+                && state.threads.len() < self.seats
+                && !self.closing.load(Relaxed)
+            {
+                let builder =
+                    thread::Builder::new().name("wavelift".into()).stack_size(STACK_BYTES);
+                // If the host has no thread to give, those that run already do the work.
+                state.threads.extend(builder.spawn(move || pool.serve()));
+            }
+        }
+    }
+
+    /// The life of one of the pool's threads.
+    fn serve(&self) {
+        let mut state = self.state.lock();
+        let mut may_poll = false;
+        loop {
+            if state.seated < self.seats
+                && let Some(share) = state.loose.pop().or_else(|| state.open_share(&[]))
+            {
+                state.seated += 1;
+                MutexGuard::unlocked(&mut state, || self.work(share, |shares| !shares.is_empty()));
+                state.seated -= 1;
+                may_poll = true;
+            } else if self.closing.load(Relaxed) {
+                return;
+            } else if std::mem::take(&mut may_poll) {
+                let seen = self.postings.load(Relaxed);
+                let posted = || self.postings.load(Relaxed) != seen;
+                state.polling += 1;
+                MutexGuard::unlocked(&mut state, || poll_briefly(posted));
+                state.polling -= 1;
+            } else {
+                state.sleeping += 1;
+                self.wake.wait(&mut state);
+                may_poll = true;
+            }
+        }
+    }
+
+    /// Runs rounds while `goes_on` holds for the open shares, and gives back those that are left.
+    fn work(&self, first: Share, goes_on: impl Fn(&[Share]) -> bool) -> Vec<Share> {
+        let _control = DefaultFloatControl::set();
+        let (mut shares, mut stalled_rounds) = (vec![first], 0u32);
+        while goes_on(&shares) {
+            let mut stalled = false;
+            let finished = shares.extract_if(.., |share| {
+                if self.closing.load(Relaxed) {
+                    share.job.stop_outside_waves(Cause::Cancelled);
+                }
+                let round = share.round();
+                stalled |= round == Round::Stalled;
+                round == Round::Finished
+            });
+            for share in finished {
+                self.state.lock().jobs.retain(|job| !Arc::ptr_eq(job, &share.job));
+                share.close();
+            }
+            if stalled {
+                self.rebalance(&mut shares);
+                stalled_rounds = stalled_rounds.wrapping_add(1);
+                if stalled_rounds.is_multiple_of(ROUNDS_PER_OFFER) {
+                    thread::yield_now();
+                }
+            }
+        }
+        shares
+    }
+
+    /// A stalled worker may be waiting for work that has no seat, and then takes it on. Or it may
+    /// hold several long blocks while a seat is empty, and then gives some up.
+    fn rebalance(&self, shares: &mut Vec<Share>) {
+        let mut state = self.state.lock();
+        if state.seated == self.seats {
+            let other = state.loose.pop().or_else(|| state.open_share(shares));
+            shares.extend(other);
+            return;
+        }
+        if state.loose.is_empty() {
+            state.loose.extend(shares.iter_mut().find_map(Share::split));
+        }
+        if !state.loose.is_empty() || state.jobs.iter().any(|job| job.unclaimed_blocks() > 0) {
+            self.call_workers(&mut state, 1);
+        }
+    }
+}
+
+impl State {
+    /// A share of the oldest launch that has blocks to start and is not among `held`.
+    fn open_share(&self, held: &[Share]) -> Option<Share> {
+        let is_held = |job| held.iter().any(|share| Arc::ptr_eq(&share.job, job));
+        self.jobs.iter().find(|job| job.unclaimed_blocks() > 0 && !is_held(job)).map(Share::open)
+    }
+}

@@ -1,0 +1,191 @@
+//! Runs one wave until it suspends, on the engine that has its function.
+
+use super::job::Job;
+use crate::interpreter::Program;
+use crate::kernel::{Form, Routine, RoutineId, RoutineKey};
+use crate::memory::{KnownRanges, Span};
+use crate::wave::{Wave, WaveSizes, WorkerContext};
+use crate::{Cause, Outcome, Statistics};
+use rustc_hash::FxHashMap;
+use std::collections::TryReserveError;
+use std::ptr::null_mut;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+use wavelift_ir::Start;
+
+/// The back edges and jumps that a wave may take before it lets the others run.
+const BUDGET: i32 = 1024;
+
+/// The launch has stopped, and its job knows why.
+#[derive(Debug)]
+pub(super) struct Stopped;
+
+/// One worker's means of running the waves of one launch.
+pub(super) struct Runner {
+    job: Arc<Job>,
+    context: WorkerContext,
+    /// By routine id.
+    bindings: Vec<Option<Binding>>,
+    /// The targets of jumps, which spares the kernel's lock.
+    ids: FxHashMap<RoutineKey, RoutineId>,
+    statistics: Statistics,
+}
+
+/// A routine as one worker runs it in one launch.
+struct Binding {
+    routine: Arc<Routine>,
+    program: Arc<Program>,
+    sites: Vec<Span>,
+    interpreted_steps: u64,
+}
+
+impl Binding {
+    /// Runs a wave that is in this routine. This is where an engine is chosen.
+    ///
+    /// # Safety
+    ///
+    /// The context and the wave must belong to the same launch and block.
+    #[inline]
+    unsafe fn run(
+        &mut self,
+        context: &mut WorkerContext,
+        wave: &mut Wave,
+    ) -> Result<Outcome, TryReserveError> {
+        if wave.frame_owner != Some(wave.routine) {
+            self.program.take_frame(wave)?;
+        }
+        context.sites = self.sites.as_mut_ptr();
+        let steps = wave.header.steps;
+        // SAFETY: the frame and the sites are this program's.
+        let outcome = unsafe { self.program.run(context, &mut wave.header) };
+        self.interpreted_steps += wave.header.steps - steps;
+        Ok(outcome)
+    }
+}
+
+impl Runner {
+    pub fn new(job: &Arc<Job>) -> Self {
+        let kernel = job.kernel.front_end().kernel();
+        let context = WorkerContext {
+            block_id: [0; 3],
+            budget: BUDGET,
+            shared: null_mut(),
+            shared_bytes: job.sizes.shared_bytes,
+            private_bytes: job.sizes.private_bytes,
+            sites: null_mut(),
+            launch_data: job.launch_data.0,
+            image_base: kernel.image_base,
+            thread_ids: job.thread_ids.each_ref().map(|axis| axis.as_ptr()),
+            wave_size: kernel.wave_size,
+            ranges: KnownRanges::new(job.held.clone()),
+            fault: None,
+            observer: job.hooks.observer.clone(),
+            scalar_registers: kernel.scalar_registers,
+            vector_registers: kernel.vector_registers,
+        };
+        let (bindings, ids, statistics) = Default::default();
+        Self { job: job.clone(), context, bindings, ids, statistics }
+    }
+
+    /// What this worker has done for the launch.
+    pub fn finish(mut self) -> Statistics {
+        for binding in self.bindings.into_iter().flatten() {
+            binding.routine.interpreted_steps.fetch_add(binding.interpreted_steps, Relaxed);
+            self.statistics.wave_instructions += binding.interpreted_steps;
+        }
+        self.statistics
+    }
+
+    /// The routine in which waves start, and the state that they need.
+    pub fn entry(&mut self) -> (RoutineId, WaveSizes) {
+        let (form, known_registers) = (self.job.form, Default::default());
+        let id = self.routine_id(RoutineKey { start: Start::Entry, form, known_registers });
+        let has_registers = self.bind(id).routine.uses_registers || form == Form::Observed;
+        let kernel = self.job.kernel.front_end().kernel();
+        let registers = |count: u16| if has_registers { count.into() } else { 0 };
+        let sizes = WaveSizes {
+            private_bytes: (self.context.private_bytes * kernel.wave_size) as usize,
+            scalar_registers: registers(kernel.scalar_registers),
+            vector_registers: registers(kernel.vector_registers),
+        };
+        (id, sizes)
+    }
+
+    #[inline]
+    pub fn enter_block(&mut self, position: [u32; 3], shared: *mut u8) {
+        (self.context.block_id, self.context.shared) = (position, shared);
+    }
+
+    /// Runs a wave of the entered block to a barrier, a yield or its end.
+    #[inline]
+    pub fn run(&mut self, wave: &mut Wave) -> Result<Outcome, Stopped> {
+        self.context.budget = BUDGET;
+        loop {
+            let Some(Some(binding)) = self.bindings.get_mut(wave.routine.0) else {
+                self.bind(wave.routine);
+                continue;
+            };
+            // SAFETY: a share runs only its own job's blocks, and enters each first.
+            match unsafe { binding.run(&mut self.context, wave) } {
+                Ok(Outcome::Jump) => self.jump(wave),
+                Ok(Outcome::Fault) => return Err(self.fault(wave)),
+                Ok(outcome) => return Ok(outcome),
+                Err(error) => return Err(self.out_of_memory(error)),
+            }
+            self.context.budget -= 1;
+            if self.context.budget <= 0 {
+                return Ok(Outcome::Yield);
+            }
+        }
+    }
+
+    #[cold]
+    pub fn out_of_memory(&self, error: TryReserveError) -> Stopped {
+        self.job.stop_outside_waves(Cause::Engine(format!("no room for its waves: {error}")));
+        Stopped
+    }
+
+    #[cold]
+    fn fault(&mut self, wave: &Wave) -> Stopped {
+        let fault = self.context.fault.take().expect("an engine records each fault");
+        self.job.stop_in_wave(self.context.block_id, wave.header.id, fault);
+        Stopped
+    }
+
+    /// Moves a wave to the start of the routine that it jumps to.
+    #[inline(never)]
+    fn jump(&mut self, wave: &mut Wave) {
+        let (front_end, form) = (self.job.kernel.front_end(), self.job.form);
+        let count = front_end.kernel().scalar_registers.into();
+        // SAFETY: a wave that can jump has a register file, and nothing changes it meanwhile.
+        let scalars = unsafe { std::slice::from_raw_parts(wave.header.scalars, count) };
+        let stable = match form {
+            Form::Observed => Vec::new(),
+            Form::Optimised { .. } => front_end.stable_registers(scalars),
+        };
+        let known_registers = stable.iter().map(|&n| (n, scalars[usize::from(n)])).collect();
+        let start = Start::Address(wave.header.jump_target.wrapping_sub(self.context.image_base));
+        wave.routine = self.routine_id(RoutineKey { start, form, known_registers });
+        wave.header.resume = 0;
+    }
+
+    fn routine_id(&mut self, key: RoutineKey) -> RoutineId {
+        *self.ids.entry(key).or_insert_with_key(|key| self.job.kernel.routine_id(key))
+    }
+
+    #[cold]
+    fn bind(&mut self, id: RoutineId) -> &mut Binding {
+        if self.bindings.len() <= id.0 {
+            self.bindings.resize_with(id.0 + 1, || None);
+        }
+        self.bindings[id.0].get_or_insert_with(|| {
+            let start = Instant::now();
+            let routine = self.job.kernel.routine(id);
+            let program = routine.program().clone();
+            self.statistics.compile_time += start.elapsed();
+            let sites = vec![Span::default(); program.site_count()];
+            Binding { routine, program, sites, interpreted_steps: 0 }
+        })
+    }
+}

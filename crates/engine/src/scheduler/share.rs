@@ -1,0 +1,131 @@
+//! One worker's share of one launch: the blocks that it has claimed and started.
+//!
+//! A share starts its blocks in order, and holds up to the launch's whole residency. So each of the
+//! earliest blocks that have not ended gets started, whichever share has claimed it: all that the
+//! share holds are earlier still, and so fewer than the limit.
+
+use super::block::{Resident, Turn};
+use super::job::Job;
+use super::runner::{Runner, Stopped};
+use crate::{Cause, limits};
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+/// The most blocks claimed at once.
+const LARGEST_BATCH: u64 = 64;
+
+/// What came of a round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Round {
+    /// A block ended, and others are left.
+    Advanced,
+    /// Every resident block yielded.
+    Stalled,
+    /// Nothing is left to do, and the share must be closed.
+    Finished,
+}
+
+pub(super) struct Share {
+    pub job: Arc<Job>,
+    runner: Runner,
+    /// Blocks that are claimed and not started.
+    claimed: Range<u64>,
+    batch: u64,
+    /// Blocks that have yielded, in order.
+    residents: Vec<Resident>,
+    spare: Vec<Resident>,
+}
+
+impl Share {
+    /// The job must be in the pool's queue, or have another share open.
+    pub fn open(job: &Arc<Job>) -> Self {
+        job.open_share();
+        let (runner, residents, spare) = (Runner::new(job), Vec::new(), Vec::new());
+        Self { job: job.clone(), runner, claimed: 0..0, batch: LARGEST_BATCH, residents, spare }
+    }
+
+    pub fn close(self) {
+        self.job.close_share(self.runner.finish());
+    }
+
+    /// Moves half of the resident blocks into a new share, for a worker that has nothing to do.
+    pub fn split(&mut self) -> Option<Self> {
+        (self.residents.len() > 1 && self.job.unclaimed_blocks() == 0).then(|| {
+            let mut other = Self::open(&self.job);
+            other.residents = self.residents.split_off(self.residents.len() / 2);
+            other.claimed = std::mem::take(&mut self.claimed);
+            other
+        })
+    }
+
+    /// Gives each resident block a turn. If none ends, it starts blocks until one of those yields.
+    pub fn round(&mut self) -> Round {
+        match catch_unwind(AssertUnwindSafe(|| self.try_round())) {
+            Ok(round) => round.unwrap_or(Round::Finished),
+            Err(panic) => {
+                let text = panic.downcast_ref::<String>().map(String::as_str);
+                let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+                self.job.stop_outside_waves(Cause::Engine(format!("internal error: {text}")));
+                Round::Finished
+            }
+        }
+    }
+
+    fn try_round(&mut self) -> Result<Round, Stopped> {
+        let mut advanced = false;
+        let mut index = 0;
+        while index < self.residents.len() {
+            if self.job.is_stopped() {
+                return Err(Stopped);
+            }
+            if self.residents[index].turn(&mut self.runner)? == Turn::Ended {
+                self.spare.push(self.residents.remove(index));
+                advanced = true;
+            } else {
+                index += 1;
+            }
+        }
+        let has_room = index < limits::resident_blocks(self.job.sizes.threads) as usize;
+        if self.residents.is_empty() || !advanced && has_room {
+            advanced |= self.start_blocks()?;
+        }
+        if self.residents.is_empty() {
+            return Ok(Round::Finished);
+        }
+        if let Some(on_yield) = &self.job.hooks.on_yield {
+            on_yield();
+        }
+        Ok(if advanced { Round::Advanced } else { Round::Stalled })
+    }
+
+    #[inline]
+    fn next_block(&mut self) -> Option<u64> {
+        if self.claimed.is_empty() {
+            self.claimed = self.job.claim(self.batch);
+        }
+        self.claimed.next()
+    }
+
+    /// Runs new blocks until one yields or none is left, and says whether any ended.
+    fn start_blocks(&mut self) -> Result<bool, Stopped> {
+        let Some(mut index) = self.next_block() else { return Ok(false) };
+        let (entry, sizes) = self.runner.entry();
+        let block = self.spare.pop().map_or_else(|| Resident::new(&self.job, sizes), Ok);
+        let mut block = block.map_err(|error| self.runner.out_of_memory(error))?;
+        let mut any_ended = false;
+        while !self.job.is_stopped() {
+            block.restart(self.job.block_position(index), entry);
+            if block.turn(&mut self.runner)? == Turn::Yielded {
+                // Such blocks are long or wait for each other, and batches help neither kind.
+                self.batch = 1;
+                self.residents.push(block);
+                return Ok(any_ended);
+            }
+            any_ended = true;
+            let Some(next) = self.next_block() else { return Ok(true) };
+            index = next;
+        }
+        Err(Stopped)
+    }
+}

@@ -1,0 +1,40 @@
+//! How much work launches did, and how long it took.
+
+use std::ops::AddAssign;
+use std::time::Duration;
+
+/// The counts of one launch, or the sum of several.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Statistics {
+    /// The number of launches.
+    pub launches: u64,
+    /// The machine instructions that ran, each counted once for a whole wave.
+    pub wave_instructions: u64,
+    /// Those of them that ran as compiled code.
+    pub compiled_instructions: u64,
+    /// The time from start to end, with the compile time in it.
+    pub run_time: Duration,
+    /// The time spent on lifting, optimising and compiling.
+    pub compile_time: Duration,
+}
+
+impl Statistics {
+    /// The engines that ran the instructions.
+    pub fn engine(&self) -> &'static str {
+        match self.compiled_instructions {
+            0 => "interp",
+            compiled if compiled == self.wave_instructions => "jit",
+            _ => "interp+jit",
+        }
+    }
+}
+
+impl AddAssign for Statistics {
+    fn add_assign(&mut self, other: Self) {
+        self.launches += other.launches;
+        self.wave_instructions += other.wave_instructions;
+        self.compiled_instructions += other.compiled_instructions;
+        self.run_time += other.run_time;
+        self.compile_time += other.compile_time;
+    }
+}

@@ -1,0 +1,186 @@
+//! A wave as plain data, and all that the scheduler and an engine tell each other.
+
+use crate::Observer;
+use crate::fault::WaveFault;
+use crate::kernel::RoutineId;
+use crate::memory::{KnownRanges, Span};
+use std::collections::TryReserveError;
+use std::ptr::null_mut;
+use std::sync::{Arc, Mutex};
+
+/// Why a wave went back to the scheduler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Outcome {
+    /// It waits at a barrier.
+    Barrier = 0,
+    /// It lets others run, of its own accord or because its budget is spent.
+    Yield = 1,
+    /// It goes on in another function.
+    Jump = 2,
+    /// It has ended.
+    End = 3,
+    /// It has stopped the launch.
+    Fault = 4,
+}
+
+/// What a worker's waves share in one launch. Compiled code reads the fields up to `ranges`.
+#[repr(C)]
+pub(crate) struct WorkerContext {
+    /// The running block's position in the grid.
+    pub block_id: [u32; 3],
+    /// How many more back edges and jumps the running wave may take. It is positive when a wave
+    /// starts to run, and the wave yields when it reaches zero.
+    pub budget: i32,
+    /// The running block's shared memory, aligned to 64 bytes.
+    pub shared: *mut u8,
+    pub shared_bytes: u32,
+    /// The private memory of one lane: a whole number of words.
+    pub private_bytes: u32,
+    /// The running function's memos, one for each access site. They are empty at first.
+    pub sites: *mut Span,
+    pub launch_data: u64,
+    pub image_base: u64,
+    /// For each axis, the position of each thread of a block, and of 64 lanes past its end.
+    pub thread_ids: [*const u32; 3],
+    pub wave_size: u32,
+    pub ranges: KnownRanges,
+    /// An engine sets this before it gives [`Outcome::Fault`].
+    pub fault: Option<WaveFault>,
+    pub observer: Option<Arc<Mutex<dyn Observer>>>,
+    /// The size of the register file of a wave that has one.
+    pub scalar_registers: u16,
+    pub vector_registers: u16,
+}
+
+/// What an engine sees of a wave. The pointers are aligned to 64 bytes.
+#[derive(Debug)]
+#[repr(C)]
+pub(crate) struct WaveHeader {
+    /// The live values, laid out by the engine that owns the frame.
+    pub frame: *mut u8,
+    /// Word `w` of lane `l` is word `w * wave_size + l` of this.
+    pub private: *mut u8,
+    /// The scalar registers. Only a launch whose entry function uses registers has them.
+    pub scalars: *mut u32,
+    /// The vector registers, with 64 lanes each for either size of wave.
+    pub vectors: *mut [u32; 64],
+    /// The lanes that hold a thread.
+    pub launch_mask: u64,
+    /// The machine instructions that the wave has run.
+    pub steps: u64,
+    /// Grows at each read of the clock, which is this plus `steps`.
+    pub clock_reads: u64,
+    /// The global address that [`Outcome::Jump`] goes to.
+    pub jump_target: u64,
+    /// The index of the block at which the wave goes on, with that block's parameters set.
+    pub resume: u32,
+    /// The wave's number in its block.
+    pub id: u32,
+}
+
+// SAFETY: the pointers lead to buffers that move to another thread together with these.
+#[allow(unsafe_code)]
+unsafe impl Send for WorkerContext {}
+// SAFETY: as above.
+#[allow(unsafe_code)]
+unsafe impl Send for WaveHeader {}
+
+/// The numbers of a mask's lanes, from the lowest.
+#[inline(always)]
+pub(crate) fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(64))]
+struct CacheLine([u8; 64]);
+
+/// Bytes that are aligned for any vector.
+#[derive(Debug, Default)]
+pub(crate) struct Buffer(Vec<CacheLine>);
+
+impl Buffer {
+    /// Adds zeros to make at least this size, and gives the start, which may have moved.
+    pub fn grow(&mut self, bytes: usize) -> Result<*mut u8, TryReserveError> {
+        let lines = bytes.div_ceil(size_of::<CacheLine>()).max(self.0.len());
+        self.0.try_reserve_exact(lines - self.0.len())?;
+        self.0.resize(lines, CacheLine([0; 64]));
+        Ok(self.start())
+    }
+
+    pub fn start(&mut self) -> *mut u8 {
+        self.0.as_mut_ptr().cast()
+    }
+
+    #[inline]
+    pub fn zero(&mut self) {
+        if !self.0.is_empty() {
+            self.0.fill(CacheLine([0; 64]));
+        }
+    }
+}
+
+/// A wave, running or suspended.
+#[derive(Debug)]
+pub(crate) struct Wave {
+    pub header: WaveHeader,
+    /// The function that it is in.
+    pub routine: RoutineId,
+    /// The function whose interpreted form has laid out the frame, with its constants in place.
+    pub frame_owner: Option<RoutineId>,
+    frame: Buffer,
+    /// The registers and the private memory: all that is zero when the wave starts.
+    state: Buffer,
+}
+
+impl Wave {
+    pub fn new(id: u32, launch_mask: u64, sizes: WaveSizes) -> Result<Self, TryReserveError> {
+        let vector_bytes = sizes.vector_registers * size_of::<[u32; 64]>();
+        let mut state = Buffer::default();
+        let private =
+            state.grow(sizes.private_bytes + vector_bytes + 4 * sizes.scalar_registers)?;
+        let vectors = private.wrapping_add(sizes.private_bytes);
+        let header = WaveHeader {
+            frame: null_mut(),
+            private,
+            scalars: vectors.wrapping_add(vector_bytes).cast(),
+            vectors: vectors.cast(),
+            launch_mask,
+            steps: 0,
+            clock_reads: 0,
+            jump_target: 0,
+            resume: 0,
+            id,
+        };
+        let (routine, frame) = (RoutineId::default(), Buffer::default());
+        Ok(Self { header, routine, frame_owner: None, frame, state })
+    }
+
+    /// Makes this the start of a wave of another block.
+    #[inline]
+    pub fn restart(&mut self, entry: RoutineId) {
+        self.routine = entry;
+        (self.header.resume, self.header.steps, self.header.clock_reads) = (0, 0, 0);
+        self.state.zero();
+    }
+
+    /// Makes the frame at least this large. It keeps its contents.
+    pub fn grow_frame(&mut self, bytes: usize) -> Result<(), TryReserveError> {
+        self.header.frame = self.frame.grow(bytes)?;
+        Ok(())
+    }
+}
+
+/// What each wave of a launch needs besides its frame.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WaveSizes {
+    /// Of all lanes together.
+    pub private_bytes: usize,
+    pub scalar_registers: usize,
+    pub vector_registers: usize,
+}
