@@ -57,7 +57,7 @@ impl Line<'_> {
 impl Mistake {
     pub fn locate(self, text: &str) -> AssemblyError {
         let Site { line, position } = self.site;
-        let text = text.lines().nth(line - 1).unwrap_or_default().to_owned();
+        let text = split(text).nth(line - 1).unwrap_or_default().to_owned();
         let column = 1 + text.char_indices().take_while(|&(start, _)| start < position).count();
         AssemblyError { line, column, message: self.message, text }
     }
@@ -65,9 +65,13 @@ impl Mistake {
 
 pub(super) fn lines(text: &str) -> Checked<Vec<Line<'_>>> {
     let (mut lines, mut open_comment, mut metadata_end) = (Vec::new(), None, None);
-    for (line, number) in text.lines().zip(1..) {
+    for (line, number) in split(text).zip(1..) {
+        let site = |position| Site { line: number, position };
         let code = match metadata_end {
             Some(end) if Cursor::new(line).peek_word() != end => line.into(),
+            _ if open_comment.is_none() && is_for_preprocessor(line) => {
+                return Err(site(0).mistake("this line is for the C preprocessor; run `cpp` first"));
+            }
             _ => {
                 let code = without_comments(line, number, &mut open_comment);
                 let word = Cursor::new(&code).peek_word();
@@ -76,11 +80,25 @@ pub(super) fn lines(text: &str) -> Checked<Vec<Line<'_>>> {
                 code
             }
         };
+        if let Some(position) = code.find(char::REPLACEMENT_CHARACTER) {
+            return Err(site(position).mistake("this is not UTF-8; save the text as UTF-8"));
+        }
         if !code.trim().is_empty() {
             lines.push(Line { number, code });
         }
     }
     open_comment.map_or(Ok(lines), |site: Site| Err(site.mistake("this comment has no `*/`")))
+}
+
+/// A line ends in LF, CR LF or CR, as in LLVM.
+fn split(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
+/// Taken for a comment, such a line would let both sides of an `#if` be assembled.
+fn is_for_preprocessor(line: &str) -> bool {
+    let word = line.trim_start().strip_prefix('#').and_then(|rest| rest.split([' ', '\t']).next());
+    matches!(word, Some("define" | "include" | "if" | "ifdef" | "ifndef"))
 }
 
 fn without_comments<'a>(line: &'a str, number: usize, open: &mut Option<Site>) -> Cow<'a, str> {

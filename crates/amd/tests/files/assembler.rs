@@ -174,6 +174,8 @@ fn text_as_editors_save_it_gives_the_same_file() {
     let file = |text: &str| assemble(text, None).unwrap().code_object();
     for variant in [
         HANDWRITTEN.replace('\n', "\r\n"),
+        HANDWRITTEN.replace('\n', "\r"),
+        HANDWRITTEN.replace('é', "\u{fffd}"),
         HANDWRITTEN.replace('\n', " \t\n\n"),
         HANDWRITTEN.replace(", ", ",\u{a0}").replace("  ", "\t"),
         format!("\u{feff}{}", HANDWRITTEN.trim_end()),
@@ -216,6 +218,8 @@ fn a_mistake_is_named_at_its_line_and_column() {
         (".rept 2\ns_nop 0", "1:1: this block has no `.endr`"),
         (".macro m\nm\n.endm\nm", "2:1: blocks nest more than 100 deep"),
         (".zero 1 << 31", "1:1: this makes more than 1073741824 bytes"),
+        ("s_nop 0\r#ifdef FAST", "2:1: this line is for the C preprocessor"),
+        (".ascii \"caf\u{fffd}\"", "1:12: this is not UTF-8"),
         ("s_nop 0 /* open", "1:9: this comment has no `*/`"),
     ] {
         let found = assemble(text, None).expect_err(text).to_string();
