@@ -24,6 +24,7 @@ Tasks:
   test                   Check formatting and lints, and run every test
   programs [FILTER]      Run only the HIP test programs, or those that match
   random [COUNT [FIRST]] Compare COUNT random C++ programs (50) with the host, from seed FIRST
+  libraries              Check programs that use rocSPARSE and rocPRIM
   disassembly            Check dis and asm on rocRAND and rocSPARSE, beside llvm-objdump
   bench [NAME]...        Time the workloads beside PoCL and Intel's CPU OpenCL";
 
@@ -37,6 +38,7 @@ fn main() -> ExitCode {
         ["random"] => random("50", "100"),
         ["random", count] => random(count, "100"),
         ["random", count, first] => random(count, first),
+        ["libraries"] => libraries(),
         ["disassembly"] => disassembly(),
         ["bench", ref names @ ..] => bench::run(names),
         ["help" | "--help" | "-h"] => {
@@ -76,7 +78,7 @@ fn test() -> Result {
 }
 
 fn disassembly() -> Result {
-    packages::install(&[packages::TESTING, &["librocrand-dev", "librocsparse-dev"]])?;
+    packages::install(&[packages::TESTING, packages::LARGE])?;
     let libraries =
         ["rand", "sparse"].map(|name| format!("/usr/lib/x86_64-linux-gnu/libroc{name}.so"));
     let check = ["--locked", "--package=wavelift-amd", "--example=check_libraries", "--"];
@@ -85,11 +87,22 @@ fn disassembly() -> Result {
 
 /// Runs the HIP test programs, with the random ones made from `seeds` if given.
 fn programs(filter: &[&str], seeds: Option<String>) -> Result {
+    let seeds = seeds.map(|seeds| ("WAVELIFT_TEST_SEEDS", seeds));
+    test_binary("programs")?.args(filter).envs(seeds).run()
+}
+
+fn libraries() -> Result {
+    packages::install(&[packages::LARGE])?;
+    test_binary("libraries")?.run()
+}
+
+/// Builds one test binary of the executable with the runtime library, and returns what runs it.
+fn test_binary(name: &str) -> Result<Command> {
     packages::install(&[packages::RUNNING, packages::TESTING])?;
-    cargo("build").args(build::PRODUCT).args(["--lib", "--test", "programs"]).run()?;
+    cargo("build").args(build::PRODUCT).args(["--lib", "--test", name]).run()?;
     let mut tests = cargo("test");
-    tests.args(build::PRODUCT).args(["--test", "programs", "--"]).args(filter);
-    tests.envs(seeds.map(|seeds| ("WAVELIFT_TEST_SEEDS", seeds))).run()
+    tests.args(build::PRODUCT).args(["--test", name, "--"]);
+    Ok(tests)
 }
 
 fn random(count: &str, first: &str) -> Result {
