@@ -49,6 +49,11 @@ pub enum LaunchError {
     Memory(#[from] MemoryError),
 }
 
+/// Refuses a launch whose shape [`crate::Engine::launch`] would refuse.
+pub fn check(kernel: &Kernel, launch: &Launch) -> Result<(), LaunchError> {
+    Sizes::new(kernel, launch).map(drop)
+}
+
 /// The sizes of a launch that is within the limits.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sizes {

@@ -36,17 +36,13 @@ pub(crate) struct Program {
 impl Program {
     /// Prepares a verified function. If `observed`, its waves tell the launch's observer all.
     pub fn new(function: &Function, observed: bool) -> Self {
-        Self::for_unit(function, observed, VectorUnit::best())
-    }
-
-    fn for_unit(function: &Function, observed: bool, unit: VectorUnit) -> Self {
         let flow = ControlFlow::new(function);
         let liveness = Liveness::new(function, &flow);
         let mut function = function.clone();
         let holders = shortcuts::take(&mut function, &liveness);
         let layout = Layout::new(&function, &holders, &flow, &liveness);
         let lower::Code { steps, starts, site_count } =
-            lower::lower(&function, &flow, &layout, observed, unit);
+            lower::lower(&function, &flow, &layout, observed, VectorUnit::best());
         Self { steps, starts, layout, liveness, site_count }
     }
 

@@ -118,6 +118,10 @@ impl Table {
         self.live.range(..=address).next_back().map(|(_, region)| region)
     }
 
+    fn freed_at(&self, address: u64) -> Option<Range> {
+        self.freed.iter().find(|region| region.span().holds(address, 1)).map(|region| region.range)
+    }
+
     fn forget_freed(&mut self, enough: impl Fn(&Self) -> bool) {
         while !enough(self)
             && let Some(region) = self.freed.pop_front()
@@ -185,6 +189,11 @@ impl Memory {
         (address.0 - range.start.0 < range.bytes.max(1)).then_some(range)
     }
 
+    /// Whether `address` is in a range that was freed, and whose addresses are still kept unused.
+    pub fn is_freed(&self, address: DeviceAddress) -> bool {
+        self.table.read().freed_at(address.0).is_some()
+    }
+
     /// Every live range, in order of address.
     pub fn ranges(&self) -> Vec<Range> {
         self.table.read().live.values().map(|region| region.range).collect()
@@ -204,8 +213,8 @@ impl Memory {
     /// Explains an access that no live range holds.
     fn problem_at(&self, address: u64) -> Problem {
         let table = self.table.read();
-        if let Some(freed) = table.freed.iter().find(|region| region.span().holds(address, 1)) {
-            return Problem::Freed(freed.range);
+        if let Some(freed) = table.freed_at(address) {
+            return Problem::Freed(freed);
         }
         let distance = |range: &Range| match address.checked_sub(range.start.0) {
             Some(offset) => offset.saturating_sub(range.bytes),

@@ -70,6 +70,11 @@ impl Engine {
         self.pool.submit_and_work(&job);
         Ok(job.wait())
     }
+
+    /// Does [`Running::cancel`] to every launch that has not ended, also those of [`Self::run`].
+    pub fn cancel_launches(&self) {
+        self.pool.cancel_jobs();
+    }
 }
 
 impl Drop for Engine {

@@ -34,6 +34,8 @@ pub(super) struct Pool {
 struct State {
     /// The launches that may have unclaimed blocks, oldest first.
     jobs: Vec<Arc<Job>>,
+    /// Every launch that has not ended, among some that have.
+    submitted: Vec<Weak<Job>>,
     /// Shares that a worker has given up.
     loose: Vec<Share>,
     seated: usize,
@@ -60,7 +62,7 @@ impl Pool {
 
     pub fn submit(&self, job: &Arc<Job>) {
         let mut state = self.state.lock();
-        state.jobs.push(job.clone());
+        state.enqueue(job);
         self.call_workers(&mut state, job.sizes.blocks);
         if state.threads.is_empty() {
             job.stop_outside_waves(Cause::Engine("the host gives no thread to run it".to_owned()));
@@ -72,7 +74,7 @@ impl Pool {
     /// Submits a job and, if a seat is free, works until the job has no more for this thread.
     pub fn submit_and_work(&self, job: &Arc<Job>) {
         let mut state = self.state.lock();
-        state.jobs.push(job.clone());
+        state.enqueue(job);
         if state.seated == self.seats {
             return;
         }
@@ -93,8 +95,14 @@ impl Pool {
         }
     }
 
+    pub fn cancel_jobs(&self) {
+        let jobs: Vec<_> = self.state.lock().submitted.iter().filter_map(Weak::upgrade).collect();
+        jobs.iter().for_each(|job| job.stop_outside_waves(Cause::Cancelled));
+    }
+
     /// Cancels all launches and waits for the threads.
     pub fn close(&self) {
+        self.cancel_jobs();
         let threads = {
             let mut state = self.state.lock();
             self.closing.store(true, Relaxed);
@@ -162,9 +170,6 @@ impl Pool {
         while goes_on(&shares) {
             let mut stalled = false;
             let finished = shares.extract_if(.., |share| {
-                if self.closing.load(Relaxed) {
-                    share.job.stop_outside_waves(Cause::Cancelled);
-                }
                 let round = share.round();
                 stalled |= round == Round::Stalled;
                 round == Round::Finished
@@ -203,6 +208,15 @@ impl Pool {
 }
 
 impl State {
+    fn enqueue(&mut self, job: &Arc<Job>) {
+        if self.submitted.len() == self.submitted.capacity() {
+            self.submitted.retain(|job| job.strong_count() > 0);
+            self.submitted.reserve(self.submitted.len());
+        }
+        self.submitted.push(Arc::downgrade(job));
+        self.jobs.push(job.clone());
+    }
+
     /// A share of the oldest launch that has blocks to start and is not among `held`.
     fn open_share(&self, held: &[Share]) -> Option<Share> {
         let is_held = |job| held.iter().any(|share| Arc::ptr_eq(&share.job, job));
