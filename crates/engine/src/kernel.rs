@@ -2,13 +2,14 @@
 
 use crate::Statistics;
 use crate::interpreter::Program;
+use crate::jit::Variant;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 use wavelift_ir::passes::{Assumptions, optimise};
 use wavelift_ir::{FrontEnd, Function, Operation, Register, Start, Terminator};
+use wavelift_llvm::Geometry;
 
 /// A kernel that can be launched, any number of times and on any engine.
 pub struct PreparedKernel {
@@ -53,14 +54,21 @@ pub(crate) struct Routine {
     /// Whether it needs the wave's register file, for itself or for a function that it jumps to.
     pub uses_registers: bool,
     /// The machine instructions in it.
-    #[allow(dead_code)]
     pub size: u64,
-    /// The machine instructions that finished launches have interpreted in it.
-    pub interpreted_steps: AtomicU64,
+    variants: Mutex<FxHashMap<Geometry, Arc<Variant>>>,
     program: OnceLock<Arc<Program>>,
 }
 
 impl Routine {
+    /// The function as it is compiled for blocks of one geometry.
+    pub fn variant(&self, geometry: Geometry) -> Arc<Variant> {
+        self.variants
+            .lock()
+            .entry(geometry)
+            .or_insert_with(|| Arc::new(Variant::new(geometry)))
+            .clone()
+    }
+
     /// The interpreter's form of the function.
     pub fn program(&self) -> &Arc<Program> {
         let observed = self.key.form == Form::Observed;
@@ -118,8 +126,8 @@ impl PreparedKernel {
             || blocks().any(|block| matches!(block.terminator, Terminator::Jump(_)));
         let size = operations().filter(|&operation| operation == Operation::Step).count() as u64
             + blocks().map(|block| u64::from(block.steps)).sum::<u64>();
-        let (interpreted_steps, program) = Default::default();
-        Routine { key, function, uses_registers, size, interpreted_steps, program }
+        let (variants, program) = Default::default();
+        Routine { key, function, uses_registers, size, variants, program }
     }
 
     /// The engines touch frames and registers unchecked, so a bug of a front end or a pass must

@@ -7,7 +7,11 @@
 
 mod fault;
 #[allow(unsafe_code)]
+mod float_control;
+#[allow(unsafe_code)]
 mod interpreter;
+#[allow(unsafe_code)]
+mod jit;
 mod kernel;
 pub mod limits;
 mod memory;

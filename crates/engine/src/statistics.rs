@@ -8,10 +8,10 @@ use std::time::Duration;
 pub struct Statistics {
     /// The number of launches.
     pub launches: u64,
-    /// The machine instructions that ran, each counted once for a whole wave.
+    /// The machine instructions that were interpreted, each counted once for a whole wave.
     pub wave_instructions: u64,
-    /// Those of them that ran as compiled code.
-    pub compiled_instructions: u64,
+    /// How often a wave entered compiled code, which does not count its instructions.
+    pub compiled_runs: u64,
     /// The time from start to end, with the compile time in it.
     pub run_time: Duration,
     /// The time spent on lifting, optimising and compiling.
@@ -21,9 +21,9 @@ pub struct Statistics {
 impl Statistics {
     /// The engines that ran the instructions.
     pub fn engine(&self) -> &'static str {
-        match self.compiled_instructions {
-            0 => "interp",
-            compiled if compiled == self.wave_instructions => "jit",
+        match (self.wave_instructions, self.compiled_runs) {
+            (_, 0) => "interp",
+            (0, _) => "jit",
             _ => "interp+jit",
         }
     }
@@ -33,7 +33,7 @@ impl AddAssign for Statistics {
     fn add_assign(&mut self, other: Self) {
         self.launches += other.launches;
         self.wave_instructions += other.wave_instructions;
-        self.compiled_instructions += other.compiled_instructions;
+        self.compiled_runs += other.compiled_runs;
         self.run_time += other.run_time;
         self.compile_time += other.compile_time;
     }

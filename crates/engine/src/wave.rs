@@ -113,6 +113,10 @@ impl Buffer {
         Ok(self.start())
     }
 
+    fn bytes(&self) -> usize {
+        size_of_val(&self.0[..])
+    }
+
     pub fn start(&mut self) -> *mut u8 {
         self.0.as_mut_ptr().cast()
     }
@@ -132,6 +136,7 @@ pub(crate) struct Wave {
     /// The function that it is in.
     pub routine: RoutineId,
     /// The function whose interpreted form has laid out the frame, with its constants in place.
+    /// Compiled code leaves none.
     pub frame_owner: Option<RoutineId>,
     frame: Buffer,
     /// The registers and the private memory: all that is zero when the wave starts.
@@ -170,8 +175,11 @@ impl Wave {
     }
 
     /// Makes the frame at least this large. It keeps its contents.
+    #[inline]
     pub fn grow_frame(&mut self, bytes: usize) -> Result<(), TryReserveError> {
-        self.header.frame = self.frame.grow(bytes)?;
+        if self.frame.bytes() < bytes {
+            self.header.frame = self.frame.grow(bytes)?;
+        }
         Ok(())
     }
 }

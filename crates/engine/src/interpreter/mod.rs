@@ -21,7 +21,7 @@ use layout::Layout;
 use std::collections::TryReserveError;
 use step::{Machine, Next, Step, VectorUnit};
 use wavelift_ir::analysis::{ControlFlow, Liveness};
-use wavelift_ir::{Block, Function, Value};
+use wavelift_ir::{Function, Value};
 
 /// A function in the form that the interpreter runs.
 pub(crate) struct Program {
@@ -29,7 +29,6 @@ pub(crate) struct Program {
     /// Each block's first step.
     starts: Vec<usize>,
     layout: Layout,
-    liveness: Liveness,
     site_count: usize,
 }
 
@@ -43,7 +42,7 @@ impl Program {
         let layout = Layout::new(&function, &holders, &flow, &liveness);
         let lower::Code { steps, starts, site_count } =
             lower::lower(&function, &flow, &layout, observed, VectorUnit::best());
-        Self { steps, starts, layout, liveness, site_count }
+        Self { steps, starts, layout, site_count }
     }
 
     /// The number of memos that [`WorkerContext::sites`] must have.
@@ -86,17 +85,8 @@ impl Program {
             machine.outcome
         }
     }
-}
 
-/// The state of a wave that is suspended at the start of a block, for moving it between engines.
-#[allow(dead_code)]
-impl Program {
-    /// The values that the wave holds there: those of [`Liveness::at_start`].
-    pub fn live_values(&self, block: Block) -> &[Value] {
-        self.liveness.at_start(block)
-    }
-
-    /// A live value's bits in one lane. A boolean is 0 or 1, and a NaN may be any NaN.
+    /// One lane's bits of a value that is live where the wave is suspended. A boolean is 0 or 1.
     ///
     /// # Safety
     ///
@@ -104,15 +94,5 @@ impl Program {
     pub unsafe fn read_value(&self, wave: &WaveHeader, value: Value, lane: usize) -> u64 {
         // SAFETY: the caller's promise.
         unsafe { Frame::new(wave.frame) }.lane(self.layout.slot(value), lane)
-    }
-
-    /// Sets a live value from its bits in each of 64 lanes, or in lane 0 if it is uniform.
-    ///
-    /// # Safety
-    ///
-    /// The wave's frame must be this program's, as [`Self::take_frame`] makes it.
-    pub unsafe fn write_value(&self, wave: &WaveHeader, value: Value, bits: impl Fn(usize) -> u64) {
-        // SAFETY: the caller's promise.
-        unsafe { Frame::new(wave.frame) }.set_lanes(self.layout.slot(value), 0..frame::LANES, bits);
     }
 }

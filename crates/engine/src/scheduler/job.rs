@@ -26,7 +26,6 @@ pub(super) struct Job {
     pub hooks: Hooks,
     pub form: Form,
     pub grid: [u32; 3],
-    #[allow(dead_code)]
     pub block: [u32; 3],
     pub sizes: Sizes,
     pub thread_ids: [Vec<u32>; 3],

@@ -2,11 +2,11 @@
 //!
 //! A launch is a [`job::Job`] in the [`pool::Pool`]. A worker takes a [`share::Share`] of a job,
 //! which claims blocks in order and gives each resident [`block::Resident`] a turn. A turn runs the
-//! block's waves through [`runner::Runner`], the only place that knows the engines.
+//! block's waves through [`runner::Runner`], whose [`binding::Binding`]s alone know the engines.
 
-mod block;
 #[allow(unsafe_code)]
-mod float_control;
+mod binding;
+mod block;
 mod job;
 mod pool;
 #[allow(unsafe_code)]

@@ -3,10 +3,10 @@
 //! A thread needs one of a fixed number of seats to run waves. The pool's own threads take seats, and
 //! so does a caller that would otherwise only wait.
 
-use super::float_control::DefaultFloatControl;
 use super::job::Job;
 use super::share::{Round, Share};
 use crate::Cause;
+use crate::float_control::DefaultFloatControl;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};

@@ -1,17 +1,16 @@
 //! Runs one wave until it suspends, on the engine that has its function.
 
+use super::binding::Binding;
 use super::job::Job;
-use crate::interpreter::Program;
-use crate::kernel::{Form, Routine, RoutineId, RoutineKey};
-use crate::memory::{KnownRanges, Span};
+use crate::float_control::Flushing;
+use crate::kernel::{Form, RoutineId, RoutineKey};
+use crate::memory::KnownRanges;
 use crate::wave::{Wave, WaveSizes, WorkerContext};
 use crate::{Cause, Outcome, Statistics};
 use rustc_hash::FxHashMap;
 use std::collections::TryReserveError;
 use std::ptr::null_mut;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 use wavelift_ir::Start;
 
 /// The back edges and jumps that a wave may take before it lets the others run.
@@ -29,39 +28,7 @@ pub(super) struct Runner {
     bindings: Vec<Option<Binding>>,
     /// The targets of jumps, which spares the kernel's lock.
     ids: FxHashMap<RoutineKey, RoutineId>,
-    statistics: Statistics,
-}
-
-/// A routine as one worker runs it in one launch.
-struct Binding {
-    routine: Arc<Routine>,
-    program: Arc<Program>,
-    sites: Vec<Span>,
-    interpreted_steps: u64,
-}
-
-impl Binding {
-    /// Runs a wave that is in this routine. This is where an engine is chosen.
-    ///
-    /// # Safety
-    ///
-    /// The context and the wave must belong to the same launch and block.
-    #[inline]
-    unsafe fn run(
-        &mut self,
-        context: &mut WorkerContext,
-        wave: &mut Wave,
-    ) -> Result<Outcome, TryReserveError> {
-        if wave.frame_owner != Some(wave.routine) {
-            self.program.take_frame(wave)?;
-        }
-        context.sites = self.sites.as_mut_ptr();
-        let steps = wave.header.steps;
-        // SAFETY: the frame and the sites are this program's.
-        let outcome = unsafe { self.program.run(context, &mut wave.header) };
-        self.interpreted_steps += wave.header.steps - steps;
-        Ok(outcome)
-    }
+    flushing: Flushing,
 }
 
 impl Runner {
@@ -84,24 +51,27 @@ impl Runner {
             scalar_registers: kernel.scalar_registers,
             vector_registers: kernel.vector_registers,
         };
-        let (bindings, ids, statistics) = Default::default();
-        Self { job: job.clone(), context, bindings, ids, statistics }
+        let (bindings, ids, flushing) = Default::default();
+        Self { job: job.clone(), context, bindings, ids, flushing }
     }
 
     /// What this worker has done for the launch.
-    pub fn finish(mut self) -> Statistics {
-        for binding in self.bindings.into_iter().flatten() {
-            binding.routine.interpreted_steps.fetch_add(binding.interpreted_steps, Relaxed);
-            self.statistics.wave_instructions += binding.interpreted_steps;
-        }
-        self.statistics
+    pub fn finish(self) -> Statistics {
+        let mut statistics = Statistics::default();
+        self.bindings.into_iter().flatten().for_each(|binding| statistics += binding.finish());
+        statistics
+    }
+
+    /// Makes the thread fit for other work than running waves.
+    pub fn pause(&mut self) {
+        self.flushing.set(false);
     }
 
     /// The routine in which waves start, and the state that they need.
-    pub fn entry(&mut self) -> (RoutineId, WaveSizes) {
+    pub fn entry(&mut self) -> Result<(RoutineId, WaveSizes), Stopped> {
         let (form, known_registers) = (self.job.form, Default::default());
         let id = self.routine_id(RoutineKey { start: Start::Entry, form, known_registers });
-        let has_registers = self.bind(id).routine.uses_registers || form == Form::Observed;
+        let has_registers = self.bind(id)?.routine.uses_registers || form == Form::Observed;
         let kernel = self.job.kernel.front_end().kernel();
         let registers = |count: u16| if has_registers { count.into() } else { 0 };
         let sizes = WaveSizes {
@@ -109,7 +79,7 @@ impl Runner {
             scalar_registers: registers(kernel.scalar_registers),
             vector_registers: registers(kernel.vector_registers),
         };
-        (id, sizes)
+        Ok((id, sizes))
     }
 
     #[inline]
@@ -123,11 +93,11 @@ impl Runner {
         self.context.budget = BUDGET;
         loop {
             let Some(Some(binding)) = self.bindings.get_mut(wave.routine.0) else {
-                self.bind(wave.routine);
+                self.bind(wave.routine)?;
                 continue;
             };
             // SAFETY: a share runs only its own job's blocks, and enters each first.
-            match unsafe { binding.run(&mut self.context, wave) } {
+            match unsafe { binding.run(&mut self.context, wave, &mut self.flushing) } {
                 Ok(Outcome::Jump) => self.jump(wave),
                 Ok(Outcome::Fault) => return Err(self.fault(wave)),
                 Ok(outcome) => return Ok(outcome),
@@ -148,6 +118,7 @@ impl Runner {
 
     #[cold]
     fn fault(&mut self, wave: &Wave) -> Stopped {
+        self.pause();
         let fault = self.context.fault.take().expect("an engine records each fault");
         self.job.stop_in_wave(self.context.block_id, wave.header.id, fault);
         Stopped
@@ -175,17 +146,19 @@ impl Runner {
     }
 
     #[cold]
-    fn bind(&mut self, id: RoutineId) -> &mut Binding {
+    fn bind(&mut self, id: RoutineId) -> Result<&mut Binding, Stopped> {
+        self.pause();
         if self.bindings.len() <= id.0 {
             self.bindings.resize_with(id.0 + 1, || None);
         }
-        self.bindings[id.0].get_or_insert_with(|| {
-            let start = Instant::now();
-            let routine = self.job.kernel.routine(id);
-            let program = routine.program().clone();
-            self.statistics.compile_time += start.elapsed();
-            let sites = vec![Span::default(); program.site_count()];
-            Binding { routine, program, sites, interpreted_steps: 0 }
-        })
+        match &mut self.bindings[id.0] {
+            Some(binding) => Ok(binding),
+            empty => {
+                Binding::new(&self.job, id).map(|binding| empty.insert(binding)).map_err(|error| {
+                    self.job.stop_outside_waves(Cause::Engine(error.to_string()));
+                    Stopped
+                })
+            }
+        }
     }
 }

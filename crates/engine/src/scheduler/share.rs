@@ -61,7 +61,9 @@ impl Share {
 
     /// Gives each resident block a turn. If none ends, it starts blocks until one of those yields.
     pub fn round(&mut self) -> Round {
-        match catch_unwind(AssertUnwindSafe(|| self.try_round())) {
+        let round = catch_unwind(AssertUnwindSafe(|| self.try_round()));
+        self.runner.pause();
+        match round {
             Ok(round) => round.unwrap_or(Round::Finished),
             Err(panic) => {
                 let text = panic.downcast_ref::<String>().map(String::as_str);
@@ -94,6 +96,7 @@ impl Share {
             return Ok(Round::Finished);
         }
         if let Some(on_yield) = &self.job.hooks.on_yield {
+            self.runner.pause();
             on_yield();
         }
         Ok(if advanced { Round::Advanced } else { Round::Stalled })
@@ -110,7 +113,7 @@ impl Share {
     /// Runs new blocks until one yields or none is left, and says whether any ended.
     fn start_blocks(&mut self) -> Result<bool, Stopped> {
         let Some(mut index) = self.next_block() else { return Ok(false) };
-        let (entry, sizes) = self.runner.entry();
+        let (entry, sizes) = self.runner.entry()?;
         let block = self.spare.pop().map_or_else(|| Resident::new(&self.job, sizes), Ok);
         let mut block = block.map_err(|error| self.runner.out_of_memory(error))?;
         let mut any_ended = false;

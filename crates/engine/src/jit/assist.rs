@@ -1,0 +1,126 @@
+//! Does for compiled code what it does not do inline, through the routines that define it.
+
+use crate::fault::WaveFault;
+use crate::float_control::DefaultFloatControl;
+use crate::wave::{WaveHeader, WorkerContext};
+use crate::{Cause, LaneAccess};
+use smallvec::SmallVec;
+use std::ffi::c_void;
+use std::sync::Arc;
+use wavelift_ir::{Access, Operation, Pure, evaluate};
+use wavelift_llvm::abi::{Exchange, Link, Site, Task};
+use wavelift_llvm::{Compiled, MOST_SLICE_LANES};
+
+type Lanes = [u64; MOST_SLICE_LANES];
+
+/// The code hands the link back with each call, which leads to its sites.
+#[repr(C)]
+pub(super) struct Assistant {
+    link: Link,
+    pub compiled: Arc<Compiled>,
+}
+
+impl Assistant {
+    pub fn new(compiled: Arc<Compiled>) -> Self {
+        Self { link: Link { assist, zero: 0 }, compiled }
+    }
+
+    #[inline]
+    pub fn link(&self) -> *const Link {
+        (&raw const *self).cast()
+    }
+}
+
+/// # Safety
+///
+/// Only code that [`super::Code::run`] has entered may call this, with the pointers that it was given.
+unsafe extern "C" fn assist(
+    context: *mut c_void,
+    wave: *mut c_void,
+    link: *const Link,
+    exchange: *mut Exchange,
+    number: u32,
+    first_lane: u32,
+) -> bool {
+    // SAFETY: the caller's promise. The code touches none of these until this returns.
+    let (context, wave, assistant, exchange) = unsafe {
+        let (context, wave) = (&mut *context.cast::<WorkerContext>(), &*wave.cast::<WaveHeader>());
+        (context, wave, &*link.cast::<Assistant>(), &mut *exchange)
+    };
+    let _control = assistant.compiled.flushes_denormals().then(DefaultFloatControl::set);
+    let site = &assistant.compiled.sites()[number as usize];
+    match site.task {
+        Task::Perform(Operation::Pure(pure)) => {
+            compute(pure, site, exchange);
+            true
+        }
+        Task::Perform(operation) => {
+            let mut rows = [0; MOST_SLICE_LANES * Access::MOST_BYTES as usize / 4];
+            let (addresses, mask) = read_access(site, exchange, &mut rows);
+            let (addresses, data) = (&addresses[..site.lanes], &mut rows[..]);
+            let mut lanes = LaneAccess {
+                operation,
+                instruction: site.address,
+                first_lane,
+                mask,
+                addresses,
+                data,
+            };
+            // SAFETY: the context is running the wave, and has a memo for each site.
+            let allowed = unsafe {
+                context.access(wave, &mut lanes, &mut *context.sites.add(number as usize))
+            };
+            write_access(site, &rows, mask, exchange);
+            allowed
+        }
+        Task::Stop(ref reason) => {
+            let lane = operand(site, exchange, 0)[0].trailing_zeros() % 64;
+            let cause = Cause::Stopped(reason.clone());
+            context.fault = Some(WaveFault { lane, address: site.address, cause });
+            false
+        }
+    }
+}
+
+fn operand(site: &Site, exchange: &Exchange, index: usize) -> Lanes {
+    let mut lanes = Lanes::default();
+    site.operands[index].read(&exchange[index], &mut lanes[..site.lanes]);
+    lanes
+}
+
+fn compute(pure: Pure, site: &Site, exchange: &mut Exchange) {
+    let operands: SmallVec<[Lanes; Pure::MOST_OPERANDS]> =
+        (0..site.operands.len()).map(|index| operand(site, exchange, index)).collect();
+    let results = &mut Lanes::default()[..site.lanes];
+    for (lane, result) in results.iter_mut().enumerate() {
+        let own: SmallVec<[u64; Pure::MOST_OPERANDS]> =
+            operands.iter().map(|lanes| lanes[lane]).collect();
+        *result = evaluate::pure(pure, site.operands[0].ty, &own);
+    }
+    site.results[0].write(results, 0, &mut exchange[0]);
+}
+
+/// Puts an access's data in rows of words, and gives its addresses and its mask.
+fn read_access(site: &Site, exchange: &Exchange, rows: &mut [u32]) -> (Lanes, u64) {
+    let mut rows = rows.chunks_mut(site.lanes);
+    for (index, form) in site.operands.iter().enumerate().skip(2) {
+        let lanes = operand(site, exchange, index);
+        for (shift, row) in (0..form.ty.bits()).step_by(32).zip(&mut rows) {
+            row.iter_mut().zip(lanes).for_each(|(word, bits)| *word = (bits >> shift) as u32);
+        }
+    }
+    let mask =
+        operand(site, exchange, 1).iter().rev().fold(0, |mask, &is_active| mask << 1 | is_active);
+    (operand(site, exchange, 0), mask)
+}
+
+fn write_access(site: &Site, rows: &[u32], mask: u64, exchange: &mut Exchange) {
+    let mut rows = rows.chunks(site.lanes);
+    for (form, bytes) in site.results.iter().zip(exchange) {
+        let lanes = &mut Lanes::default()[..site.lanes];
+        for (shift, row) in (0..form.ty.bits()).step_by(32).zip(&mut rows) {
+            lanes.iter_mut().zip(row).for_each(|(bits, &word)| *bits |= u64::from(word) << shift);
+        }
+        form.write(lanes, mask.trailing_zeros() as usize % 64, bytes);
+    }
+}

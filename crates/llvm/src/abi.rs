@@ -1,0 +1,137 @@
+//! How compiled code and the engine that runs it talk to each other.
+
+use crate::plan::Shape;
+use std::ffi::c_void;
+use std::sync::Arc;
+use wavelift_ir::{Access, Operation, Type};
+
+/// A compiled function. It runs a wave from its resume point until it suspends.
+pub type Entry =
+    unsafe extern "C" fn(context: *mut c_void, wave: *mut c_void, link: *const Link) -> Exit;
+
+/// Why compiled code returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Exit {
+    /// The wave waits at a barrier.
+    Barrier,
+    /// The wave lets others run.
+    Yield,
+    /// The wave goes on at its jump target.
+    Jump,
+    /// The wave has ended.
+    End,
+    /// [`Link::assist`] gave `false`.
+    Fault,
+}
+
+/// What compiled code needs of the engine. With this passed in, the code holds no address.
+#[derive(Debug)]
+#[repr(C)]
+pub struct Link {
+    /// Does the work of the [`Site`] with this number for the slice that starts at `first_lane`.
+    /// It gives `false` to stop the wave.
+    pub assist: unsafe extern "C" fn(
+        context: *mut c_void,
+        wave: *mut c_void,
+        link: *const Link,
+        exchange: *mut Exchange,
+        site: u32,
+        first_lane: u32,
+    ) -> bool,
+    /// Must be zero. The code hides constants from LLVM with it.
+    pub zero: u64,
+}
+
+/// Where the engine keeps what compiled code reads and writes, as offsets in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// In the context: the block's position, as three `u32`.
+    pub block_id: usize,
+    /// In the context: an `i32` that loops count down. The wave yields when it is spent.
+    pub budget: usize,
+    /// In the context: a pointer to the block's shared memory.
+    pub shared: usize,
+    /// In the context: the size of shared memory, as a `u32`.
+    pub shared_bytes: usize,
+    /// In the context: the size of one lane's private memory, as a `u32`.
+    pub private_bytes: usize,
+    /// In the context: a pointer to a start and a size, both `u64`, for each [`Site`]. They are a
+    /// range of global memory that allows the site's access.
+    pub memos: usize,
+    /// In the context: the address of the launch's data.
+    pub launch_data: usize,
+    /// In the context: the address of the kernel's image.
+    pub image_base: usize,
+    /// In the context: for each axis, a pointer to the `u32` id of each lane of the block.
+    pub thread_ids: usize,
+    /// In the wave: a pointer to its frame.
+    pub frame: usize,
+    /// In the wave: a pointer to its private memory.
+    pub private: usize,
+    /// In the wave: a pointer to its scalar registers.
+    pub scalars: usize,
+    /// In the wave: a pointer to its vector registers, of 64 words each.
+    pub vectors: usize,
+    /// In the wave: the lanes that hold a thread, as a `u64`.
+    pub launch_mask: usize,
+    /// In the wave: two `u64` whose sum is the clock. The code adds to the second.
+    pub clock: [usize; 2],
+    /// In the wave: where [`Exit::Jump`] goes, as a `u64`.
+    pub jump_target: usize,
+    /// In the wave: the index of the block at which it goes on, as a `u32`.
+    pub resume: usize,
+    /// In the wave: its number in the block, as a `u32`.
+    pub wave_id: usize,
+}
+
+/// The room for one value of one slice, in any shape.
+pub(crate) const EXCHANGED_BYTES: usize = 128;
+
+/// A site's operands on the way in, and its results on the way out.
+pub type Exchange = [[u8; EXCHANGED_BYTES]; 2 + Access::MOST_BYTES as usize / 4];
+
+/// What the engine does at a site.
+#[derive(Clone, Debug)]
+pub enum Task {
+    /// A pure operation or a memory access.
+    Perform(Operation),
+    /// Stops the launch for this reason. The operand has a bit for each lane at fault.
+    Stop(Arc<str>),
+}
+
+/// A place where compiled code leaves the rare or the irregular to the engine.
+#[derive(Clone, Debug)]
+pub struct Site {
+    /// The work.
+    pub task: Task,
+    /// The machine instruction, as an offset from the image's base.
+    pub address: u64,
+    /// The number of lanes in each operand and result.
+    pub lanes: usize,
+    /// The operands.
+    pub operands: Vec<Form>,
+    /// The results.
+    pub results: Vec<Form>,
+}
+
+/// How a value lies in an [`Exchange`].
+#[derive(Clone, Copy, Debug)]
+pub struct Form {
+    /// The value's type.
+    pub ty: Type,
+    pub(crate) shape: Shape,
+}
+
+impl Form {
+    /// Sets each lane from an operand's bytes.
+    pub fn read(self, bytes: &[u8], lanes: &mut [u64]) {
+        self.shape.expand(self.ty, bytes, lanes);
+    }
+
+    /// Sets a result's bytes. A result that all lanes share comes from the lane `active`.
+    pub fn write(self, lanes: &[u64], active: usize, bytes: &mut [u8]) {
+        let lanes = if self.shape == Shape::Varying { lanes } else { &lanes[active..=active] };
+        self.shape.write_parts(self.ty, lanes, bytes);
+    }
+}

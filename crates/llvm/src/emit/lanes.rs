@@ -1,0 +1,136 @@
+//! The operations that move data between lanes, or between lanes and the wave.
+//!
+//! The plan puts them in a head, so what they need of other slices is in the frame. Slices overwrite
+//! the frame as they finish, so it is copied to rows on the stack before the first one starts.
+
+use super::Emitter;
+use super::writer::{I1, I32, Term, Ty};
+use crate::plan::Shape;
+use rustc_hash::FxHashMap;
+use wavelift_ir::{Instruction, Operation, Value};
+
+/// Variables with a word for each lane of the wave. Each region uses the same ones again.
+#[derive(Default)]
+pub(super) struct Rows {
+    all: Vec<Term>,
+    taken: usize,
+    /// The row from which the slices get each result.
+    sources: FxHashMap<Value, Term>,
+}
+
+impl Rows {
+    pub fn release(&mut self) {
+        self.taken = 0;
+    }
+}
+
+impl Emitter<'_> {
+    fn new_row(&self) -> Term {
+        let rows = &mut *self.rows.borrow_mut();
+        if rows.taken == rows.all.len() {
+            rows.all
+                .push(self.variable(format_args!("[{} x i32]", self.plan.function.wave_size())));
+        }
+        rows.taken += 1;
+        rows.all[rows.taken - 1]
+    }
+
+    /// A row that holds what `vector` gives in each slice.
+    fn row_of(&self, vector: impl Fn() -> Term) -> Term {
+        let row = self.new_row();
+        self.for_each_slice(|| self.store(vector(), self.step(row, self.first_lane(), 4)));
+        row
+    }
+
+    /// Where the lanes with these numbers are in a row.
+    fn in_row(&self, row: Term, lanes: Term) -> Term {
+        self.step(row, self.lane_number(lanes), 4)
+    }
+
+    fn lane_number(&self, number: Term) -> Term {
+        self.binary("and", number, u64::from(self.plan.function.wave_size() - 1))
+    }
+
+    /// The slice's part of a mask that has a bit for each lane of the wave.
+    pub(super) fn mask_of_bits(&self, bits: Term) -> Term {
+        let width = self.plan.width;
+        let own = self.resize(self.binary("lshr", bits, self.first_lane()), width);
+        self.mask(self.bitcast(own, I1.times(width)))
+    }
+
+    /// An `i64` with a bit for each lane of the wave that is in a mask.
+    pub(super) fn ballot(&self, mask: Value) -> Term {
+        let bits = || self.resize(self.lane_bits(self.narrowest(mask)), 64);
+        self.union(self.for_each_slice(|| self.binary("shl", bits(), self.first_lane())))
+    }
+
+    fn union(&self, terms: Vec<Term>) -> Term {
+        terms.into_iter().reduce(|a, b| self.binary("or", a, b)).expect("a wave has slices")
+    }
+
+    /// Does the whole wave's share of an operation whose result is per-lane.
+    pub(super) fn prepare_across_lanes(&self, instruction: &Instruction) {
+        let row = match (instruction.operation, &instruction.operands[..]) {
+            (Operation::Shuffle, &[word, _]) => self.row_of(|| self.vector(word)),
+            (Operation::Send, &[word, lane, mask]) => {
+                let [words, lanes] = [word, lane].map(|value| self.row_of(|| self.vector(value)));
+                let received = self.row_of(|| I32.times(self.plan.width).constant(0));
+                self.for_each_bit(self.ballot(mask), |sender| {
+                    let [word, lane] =
+                        [words, lanes].map(|row| self.load(I32, self.step(row, sender, 4)));
+                    self.store(word, self.in_row(received, lane));
+                });
+                received
+            }
+            _ => return,
+        };
+        self.rows.borrow_mut().sources.insert(instruction.results[0], row);
+    }
+
+    pub(super) fn across_lanes(&self, instruction: &Instruction) -> Term {
+        let (result, words) = (instruction.results[0], I32.times(self.plan.width));
+        let source = || self.rows.borrow().sources[&result];
+        match (instruction.operation, &instruction.operands[..]) {
+            (Operation::Lanes, &[bits]) => self.mask_of_bits(self.first(bits)),
+            (Operation::Ballot, &[mask]) => self.ballot(mask),
+            (Operation::Any, &[mask]) if self.slice.get().is_some() => {
+                self.any(self.narrowest(mask))
+            }
+            (Operation::Any, &[mask]) => {
+                self.any(self.union(self.for_each_slice(|| self.narrowest(mask))))
+            }
+            (Operation::ReadLane | Operation::Shuffle, &[word, lane])
+                if self.slice.get().is_none() =>
+            {
+                let in_frame = self.shape(word) == Shape::Varying;
+                let row = match in_frame {
+                    true => self.for_each_slice(|| self.home(word))[0],
+                    false => self.row_of(|| self.vector(word)),
+                };
+                self.load(I32, self.in_row(row, self.first(lane)))
+            }
+            (Operation::WriteLane, &[word, new, lane]) => {
+                let lane = self.resize(self.lane_number(self.first(lane)), 64);
+                let lane = self.resize(self.binary("sub", lane, self.first_lane()), 32);
+                let here = self.compare("eq", self.splat(lane, self.plan.width), words.ramp(0, 1));
+                self.select(here, self.vector(new), self.vector(word))
+            }
+            (Operation::Shuffle, &[_, lane]) if self.shape(lane) == Shape::SAME => {
+                self.splat(self.load(I32, self.in_row(source(), self.first(lane))), self.plan.width)
+            }
+            (Operation::Shuffle, &[_, lane]) => {
+                self.gather(words, self.in_row(source(), self.vector(lane)), I1.constant(1))
+            }
+            (Operation::Send, _) => self.load(words, self.step(source(), self.first_lane(), 4)),
+            (operation, _) => unreachable!("{operation:?} does not cross lanes"),
+        }
+    }
+
+    /// Loads through a vector of pointers. Lanes outside the mask give zero.
+    pub(super) fn gather(&self, ty: Ty, pointers: Term, mask: Term) -> Term {
+        let mask = self.splat(self.condition(mask), self.plan.width);
+        let arguments = [pointers, I32.constant(1), mask, ty.constant(0)];
+        self.call("masked.gather", &[ty, pointers.ty], Some(ty), &arguments)
+            .expect("it has a result")
+    }
+}

@@ -1,0 +1,119 @@
+//! Writes a planned function as LLVM IR.
+//!
+//! Nothing that it writes can be poison, and no operation has a fast-math flag: the code must give
+//! the bits that [`wavelift_ir::evaluate`] gives.
+
+mod access;
+mod arithmetic;
+mod assist;
+mod atomic;
+mod control;
+mod denormals;
+mod float;
+mod lanes;
+mod place;
+mod state;
+mod values;
+mod writer;
+
+use crate::abi::{Layout, Site};
+use crate::plan::Plan;
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
+use std::ops::Deref;
+use values::Held;
+use wavelift_ir::{Instruction, Operation, Value};
+use writer::{Label, Term, Writer};
+
+/// The name of the function in the module.
+pub const ENTRY: &str = "run";
+
+const CONTEXT: Term = Term::parameter("context");
+const WAVE: Term = Term::parameter("wave");
+const LINK: Term = Term::parameter("link");
+
+/// A function as LLVM IR, and what running it takes.
+pub(crate) struct Module {
+    pub text: String,
+    pub sites: Vec<Site>,
+    pub flushes_denormals: bool,
+}
+
+pub(crate) fn module(plan: &Plan, layout: &Layout) -> Module {
+    let writer = Writer::default();
+    let flushes_denormals = denormals::host_should_flush(&plan.function);
+    let emitter = Emitter {
+        plan,
+        layout,
+        definitions: plan.function.definitions(),
+        flushes_denormals,
+        exchange: writer.variable(format_args!("[{} x i8]", size_of::<crate::abi::Exchange>())),
+        fault: writer.label(),
+        writer,
+        slice: Cell::new(None),
+        held: RefCell::default(),
+        halves: RefCell::default(),
+        rows: RefCell::default(),
+        sites: RefCell::default(),
+    };
+    emitter.function();
+
+    let denormals = if flushes_denormals { "preserve-sign" } else { "ieee" };
+    let signature = format!(
+        "define i32 @{ENTRY}({CONTEXT}, {WAVE}, {LINK}) nounwind \"no-builtins\" \
+         \"denormal-fp-math\"=\"{denormals}\" \
+         \"prefer-vector-width\"=\"512\" \"min-legal-vector-width\"=\"512\""
+    );
+    let text = format!(
+        "target triple = \"x86_64-unknown-linux-gnu\"\n{}{}",
+        emitter.writer.finish(&signature),
+        assist::thunk()
+    );
+    Module { text, sites: emitter.sites.into_inner(), flushes_denormals }
+}
+
+/// The state of writing one function. Each file of this module gives it the methods for one job.
+struct Emitter<'a> {
+    writer: Writer,
+    plan: &'a Plan,
+    layout: &'a Layout,
+    definitions: Vec<Option<&'a Instruction>>,
+    /// Whether the host's float unit flushes while the function runs.
+    flushes_denormals: bool,
+    /// The stack's room for an [`crate::abi::Exchange`].
+    exchange: Term,
+    /// Where the function gives up after a fault.
+    fault: Label,
+    /// The number of the slice at hand, as an `i64`. Code for the whole wave has none.
+    slice: Cell<Option<Term>>,
+    /// The values that the region at hand has defined. Any others are in the frame.
+    held: RefCell<FxHashMap<Value, Held>>,
+    /// The 64-bit term that a 32-bit one was cut from, and whether it is the high half.
+    halves: RefCell<FxHashMap<Term, (Term, bool)>>,
+    rows: RefCell<lanes::Rows>,
+    sites: RefCell<Vec<Site>>,
+}
+
+impl Deref for Emitter<'_> {
+    type Target = Writer;
+
+    fn deref(&self) -> &Writer {
+        &self.writer
+    }
+}
+
+impl Emitter<'_> {
+    /// Writes one instruction, for the slice at hand or for the wave.
+    fn instruction(&self, instruction: &Instruction) {
+        use Operation::*;
+        let results = match instruction.operation {
+            Pure(pure) => vec![self.pure(pure, instruction)],
+            Load { .. } | Store(_) | Atomic(..) => self.access(instruction),
+            Lanes | Ballot | Any | ReadLane | WriteLane | Shuffle | Send => {
+                vec![self.across_lanes(instruction).into()]
+            }
+            _ => self.state(instruction).map(Held::from).into_iter().collect(),
+        };
+        self.held.borrow_mut().extend(instruction.results.iter().copied().zip(results));
+    }
+}

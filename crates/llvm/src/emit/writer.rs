@@ -1,0 +1,440 @@
+//! Writes the body of one function in LLVM's text form. It knows nothing of the wave IR.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::fmt::{self, Arguments, Display, Formatter, Write};
+
+/// A scalar type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Element {
+    Int(u32),
+    Float(u32),
+    Pointer,
+}
+
+/// A scalar, or a vector with this many lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ty {
+    pub element: Element,
+    pub lanes: Option<u32>,
+}
+
+pub const I1: Ty = Ty::int(1);
+pub const I32: Ty = Ty::int(32);
+pub const I64: Ty = Ty::int(64);
+pub const POINTER: Ty = Ty { element: Element::Pointer, lanes: None };
+
+impl Ty {
+    pub const fn int(bits: u32) -> Self {
+        Self { element: Element::Int(bits), lanes: None }
+    }
+
+    pub fn times(self, lanes: u32) -> Self {
+        Self { lanes: Some(lanes), ..self }
+    }
+
+    pub fn scalar(self) -> Self {
+        Self { lanes: None, ..self }
+    }
+
+    /// As many lanes of another element.
+    pub fn of(self, element: Element) -> Self {
+        Self { element, ..self }
+    }
+
+    /// The size of one element.
+    pub fn bits(self) -> u32 {
+        match self.element {
+            Element::Int(bits) | Element::Float(bits) => bits,
+            Element::Pointer => 64,
+        }
+    }
+
+    /// The type's spelling in the name of an intrinsic.
+    fn mangled(self) -> String {
+        let lanes = self.lanes.map(|lanes| format!("v{lanes}")).unwrap_or_default();
+        match self.element {
+            Element::Int(bits) => format!("{lanes}i{bits}"),
+            Element::Float(bits) => format!("{lanes}f{bits}"),
+            Element::Pointer => format!("{lanes}p0"),
+        }
+    }
+
+    /// The integer with these bits in each lane.
+    pub fn constant(self, bits: u64) -> Term {
+        self.ramp(bits, 0)
+    }
+
+    /// The integers that start at `first` and step by `stride` from lane to lane.
+    pub fn ramp(self, first: u64, stride: i64) -> Term {
+        Term { ty: self, name: Name::Constant { first, stride } }
+    }
+}
+
+impl Display for Ty {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match (self.lanes, self.element) {
+            (Some(lanes), _) => write!(f, "<{lanes} x {}>", self.scalar()),
+            (None, Element::Int(bits)) => write!(f, "i{bits}"),
+            (None, Element::Float(16)) => f.write_str("half"),
+            (None, Element::Float(32)) => f.write_str("float"),
+            (None, Element::Float(_)) => f.write_str("double"),
+            (None, Element::Pointer) => f.write_str("ptr"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Name {
+    Parameter(&'static str),
+    Local(u32),
+    Constant { first: u64, stride: i64 },
+}
+
+/// A typed LLVM value. It prints with its type, and with `{:#}` without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Term {
+    pub ty: Ty,
+    name: Name,
+}
+
+impl Term {
+    /// A parameter of the function that is a pointer.
+    pub const fn parameter(name: &'static str) -> Self {
+        Self { ty: POINTER, name: Name::Parameter(name) }
+    }
+
+    pub fn is_vector(self) -> bool {
+        self.ty.lanes.is_some()
+    }
+
+    /// The bits of a constant that is the same in all lanes.
+    pub fn as_constant(self) -> Option<u64> {
+        if let Name::Constant { first, stride: 0 } = self.name { Some(first) } else { None }
+    }
+}
+
+impl Display for Term {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if !f.alternate() {
+            write!(f, "{} ", self.ty)?;
+        }
+        let scalar = self.ty.scalar();
+        match (self.name, self.ty.lanes) {
+            (Name::Parameter(name), _) => write!(f, "%{name}"),
+            (Name::Local(number), _) => write!(f, "%v{number}"),
+            (Name::Constant { first, .. }, None) => {
+                write!(f, "{}", first & u64::MAX >> 64_u32.saturating_sub(scalar.bits()))
+            }
+            (Name::Constant { first, stride: 0 }, _) => {
+                write!(f, "splat ({})", scalar.constant(first))
+            }
+            (Name::Constant { first, stride }, Some(lanes)) => {
+                let lane = |lane| first.wrapping_add(stride.wrapping_mul(i64::from(lane)) as u64);
+                write!(f, "<{}>", list((0..lanes).map(|number| scalar.constant(lane(number)))))
+            }
+        }
+    }
+}
+
+/// The items with commas between them.
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// The second operand of an operation: a term, or the bits of a constant of the first one's type.
+pub trait Operand {
+    fn typed(self, ty: Ty) -> Term;
+}
+
+impl Operand for Term {
+    fn typed(self, _: Ty) -> Term {
+        self
+    }
+}
+
+impl Operand for u64 {
+    fn typed(self, ty: Ty) -> Term {
+        ty.constant(self)
+    }
+}
+
+/// A basic block's name.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Label(u32);
+
+impl Display for Label {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "%b{}", self.0)
+    }
+}
+
+/// How often a condition holds.
+#[derive(Clone, Copy, Debug)]
+pub enum Odds {
+    Even,
+    Likely,
+    Unlikely,
+}
+
+/// The methods take `&self`, so that calls nest.
+#[derive(Default)]
+pub struct Writer {
+    allocations: RefCell<String>,
+    body: RefCell<String>,
+    declarations: RefCell<BTreeSet<String>>,
+    names: Cell<u32>,
+    current: Cell<Label>,
+}
+
+impl Writer {
+    /// The function's definition under `signature`, and all that it refers to.
+    pub fn finish(self, signature: &str) -> String {
+        let (allocations, body) = (self.allocations.into_inner(), self.body.into_inner());
+        let declarations: String = self.declarations.into_inner().into_iter().collect();
+        format!(
+            "{signature} {{\nb0:\n{allocations}{body}}}\n{declarations}\
+             !0 = !{{}}\n\
+             !1 = !{{!\"branch_weights\", i32 2000, i32 1}}\n\
+             !2 = !{{!\"branch_weights\", i32 1, i32 2000}}\n"
+        )
+    }
+
+    fn fresh(&self) -> u32 {
+        self.names.replace(self.names.get() + 1) + 1
+    }
+
+    /// Writes an instruction that has no result.
+    pub fn effect(&self, instruction: Arguments) {
+        writeln!(self.body.borrow_mut(), "  {instruction}").expect("a string takes any text");
+    }
+
+    /// Writes an instruction that has a result.
+    pub fn define(&self, ty: Ty, instruction: Arguments) -> Term {
+        let result = Term { ty, name: Name::Local(self.fresh()) };
+        self.effect(format_args!("{result:#} = {instruction}"));
+        result
+    }
+
+    /// Room on the stack for one value of a type.
+    pub fn variable(&self, ty: impl Display) -> Term {
+        let pointer = Term { ty: POINTER, name: Name::Local(self.fresh()) };
+        self.allocations.borrow_mut().push_str(&format!("  {pointer:#} = alloca {ty}, align 16\n"));
+        pointer
+    }
+
+    /// An operation whose result has its operands' type.
+    pub fn binary(&self, opcode: &str, a: Term, b: impl Operand) -> Term {
+        self.define(a.ty, format_args!("{opcode} {a}, {:#}", b.typed(a.ty)))
+    }
+
+    pub fn not(&self, a: Term) -> Term {
+        self.binary("xor", a, u64::MAX)
+    }
+
+    pub fn compare(&self, predicate: &str, a: Term, b: impl Operand) -> Term {
+        let kind = if matches!(a.ty.element, Element::Float(_)) { "fcmp" } else { "icmp" };
+        self.define(
+            a.ty.of(I1.element),
+            format_args!("{kind} {predicate} {a}, {:#}", b.typed(a.ty)),
+        )
+    }
+
+    pub fn select(&self, condition: Term, yes: impl Operand, no: Term) -> Term {
+        self.define(no.ty, format_args!("select {condition}, {}, {no}", yes.typed(no.ty)))
+    }
+
+    /// Converts each lane.
+    pub fn cast(&self, opcode: &str, a: Term, to: Element) -> Term {
+        let ty = a.ty.of(to);
+        if ty == a.ty { a } else { self.define(ty, format_args!("{opcode} {a} to {ty}")) }
+    }
+
+    /// An unsigned integer at another width.
+    pub fn resize(&self, a: Term, bits: u32) -> Term {
+        self.cast(if bits < a.ty.bits() { "trunc" } else { "zext" }, a, Element::Int(bits))
+    }
+
+    pub fn bitcast(&self, a: Term, ty: Ty) -> Term {
+        if ty == a.ty { a } else { self.define(ty, format_args!("bitcast {a} to {ty}")) }
+    }
+
+    /// The integers with the same bits.
+    pub fn to_bits(&self, a: Term) -> Term {
+        self.bitcast(a, a.ty.of(Element::Int(a.ty.bits())))
+    }
+
+    /// The floats with the same bits.
+    pub fn to_float(&self, a: Term) -> Term {
+        self.bitcast(a, a.ty.of(Element::Float(a.ty.bits())))
+    }
+
+    /// A scalar in each of `lanes` lanes. A vector stays as it is.
+    pub fn splat(&self, a: Term, lanes: u32) -> Term {
+        let (one, ty) = (a.ty.times(1), a.ty.times(lanes));
+        match a.as_constant() {
+            _ if a.is_vector() => a,
+            Some(bits) => ty.constant(bits),
+            None => {
+                let first =
+                    self.define(one, format_args!("insertelement {one} poison, {a}, i32 0"));
+                let zeros = I32.times(lanes);
+                self.define(
+                    ty,
+                    format_args!("shufflevector {first}, {one} poison, {zeros} zeroinitializer"),
+                )
+            }
+        }
+    }
+
+    pub fn extract(&self, vector: Term, lane: u32) -> Term {
+        self.define(vector.ty.scalar(), format_args!("extractelement {vector}, i32 {lane}"))
+    }
+
+    /// The vector of these lanes of `a`, or of `b` for numbers past `a`'s end.
+    pub fn shuffle(&self, a: Term, b: Term, lanes: impl Iterator<Item = u32>) -> Term {
+        let lanes: Vec<_> = lanes.map(|lane| I32.constant(lane.into())).collect();
+        let count = lanes.len() as u32;
+        let picks = format_args!("{} <{}>", I32.times(count), list(lanes));
+        self.define(a.ty.times(count), format_args!("shufflevector {a}, {b}, {picks}"))
+    }
+
+    /// Calls an intrinsic that is overloaded on some types, and gives its result if it has one.
+    pub fn call(
+        &self,
+        name: &str,
+        overloads: &[Ty],
+        result: Option<Ty>,
+        arguments: &[Term],
+    ) -> Option<Term> {
+        let suffix: String = overloads.iter().map(|ty| format!(".{}", ty.mangled())).collect();
+        let returned = result.map_or("void".into(), |ty| ty.to_string());
+        let callee = format!("{returned} @llvm.{name}{suffix}");
+        let parameters = list(arguments.iter().map(|argument| argument.ty));
+        self.declarations.borrow_mut().insert(format!("declare {callee}({parameters})\n"));
+        let call = format_args!("call {callee}({})", list(arguments));
+        if result.is_none() {
+            self.effect(call);
+        }
+        result.map(|ty| self.define(ty, call))
+    }
+
+    /// Calls an intrinsic whose result has its first operand's type.
+    pub fn intrinsic(&self, name: &str, operands: &[Term]) -> Term {
+        let ty = operands[0].ty;
+        self.call(name, &[ty], Some(ty), operands).expect("it has a result")
+    }
+
+    /// The pointer that lies `count` steps of `scale` bytes on. A vector of counts gives a vector.
+    pub fn step(&self, pointer: Term, count: impl Operand, scale: u64) -> Term {
+        let count = count.typed(I64);
+        if count.as_constant() == Some(0) && !count.is_vector() {
+            return pointer;
+        }
+        let ty = count.ty.of(Element::Pointer);
+        self.define(ty, format_args!("getelementptr [{scale} x i8], {pointer}, {count}"))
+    }
+
+    pub fn offset(&self, pointer: Term, bytes: usize) -> Term {
+        self.step(pointer, bytes as u64, 1)
+    }
+
+    pub fn load(&self, ty: Ty, pointer: Term) -> Term {
+        self.define(ty, format_args!("load {ty}, {pointer}, align 1"))
+    }
+
+    /// Loads what does not change while the function runs.
+    pub fn load_fixed(&self, ty: Ty, pointer: Term) -> Term {
+        self.define(ty, format_args!("load {ty}, {pointer}, align 1, !invariant.load !0"))
+    }
+
+    pub fn store(&self, value: Term, pointer: Term) {
+        self.effect(format_args!("store {value}, {pointer}, align 1"));
+    }
+
+    pub fn label(&self) -> Label {
+        Label(self.fresh())
+    }
+
+    /// Starts a block. The one before must have ended.
+    pub fn start(&self, label: Label) {
+        self.current.set(label);
+        self.body.borrow_mut().push_str(&format!("b{}:\n", label.0));
+    }
+
+    pub fn goto(&self, label: Label) {
+        self.effect(format_args!("br label {label}"));
+    }
+
+    pub fn branch(&self, condition: Term, odds: Odds, yes: Label, no: Label) {
+        let weights = match odds {
+            Odds::Even => "",
+            Odds::Likely => ", !prof !1",
+            Odds::Unlikely => ", !prof !2",
+        };
+        self.effect(format_args!("br {condition}, label {yes}, label {no}{weights}"));
+    }
+
+    /// Goes to `target` if a condition holds, and otherwise goes on in a new block.
+    pub fn leave_if(&self, condition: Term, odds: Odds, target: Label) {
+        let next = self.label();
+        self.branch(condition, odds, target, next);
+        self.start(next);
+    }
+
+    /// Runs one of two pieces of code, and gives the values of the one that ran.
+    pub fn choose(
+        &self,
+        condition: Term,
+        odds: Odds,
+        yes: impl FnOnce() -> Vec<Term>,
+        no: impl FnOnce() -> Vec<Term>,
+    ) -> Vec<Term> {
+        if let Some(bits) = condition.as_constant() {
+            return if bits & 1 == 1 { yes() } else { no() };
+        }
+        let [first, second, join] = [(); 3].map(|()| self.label());
+        self.branch(condition, odds, first, second);
+        let close = |values| {
+            self.goto(join);
+            (values, self.current.get())
+        };
+        self.start(first);
+        let (these, here) = close(yes());
+        self.start(second);
+        let (those, there) = close(no());
+        self.start(join);
+        let merge = |(a, b): (Term, Term)| {
+            self.define(a.ty, format_args!("phi {} [{a:#}, {here}], [{b:#}, {there}]", a.ty))
+        };
+        these.into_iter().zip(those).map(merge).collect()
+    }
+
+    /// Runs one of two pieces of code that give no values.
+    pub fn either(&self, condition: Term, yes: impl FnOnce(), no: impl FnOnce()) {
+        fn valueless(code: impl FnOnce()) -> Vec<Term> {
+            code();
+            Vec::new()
+        }
+        self.choose(condition, Odds::Even, || valueless(yes), || valueless(no));
+    }
+
+    pub fn when(&self, condition: Term, body: impl FnOnce()) {
+        self.either(condition, body, || {});
+    }
+
+    /// Runs `body` with the number of each set bit, from the lowest.
+    pub fn for_each_bit(&self, bits: Term, body: impl FnOnce(Term)) {
+        let (rest, again, done) = (self.variable(I64), self.label(), self.label());
+        let go_on = |bits| {
+            self.store(bits, rest);
+            self.branch(self.compare("ne", bits, 0), Odds::Even, again, done);
+        };
+        go_on(self.resize(bits, 64));
+        self.start(again);
+        let bits = self.load(I64, rest);
+        body(self.intrinsic("cttz", &[bits, I1.constant(0)]));
+        go_on(self.binary("and", bits, self.binary("sub", bits, 1)));
+        self.start(done);
+    }
+}

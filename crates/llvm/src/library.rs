@@ -1,0 +1,177 @@
+//! Finds libLLVM and calls its C API.
+
+use crate::Error;
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ptr::null_mut;
+use std::sync::OnceLock;
+
+const TRIPLE: &CStr = c"x86_64-unknown-linux-gnu";
+
+/// The wave IR's own passes have done the rest, and LLVM's usual pipeline doubles the time.
+const PASSES: &CStr = c"sroa,early-cse,instsimplify,simplifycfg,adce";
+
+// Members of the C API's enumerations.
+const CODE_GENERATION_LESS: c_uint = 1;
+const POSITION_INDEPENDENT: c_uint = 2;
+const SMALL_CODE_MODEL: c_uint = 3;
+const OBJECT_FILE: c_uint = 1;
+const RETURN_STATUS: c_uint = 2;
+
+/// Any of the C API's references.
+type Handle = *mut c_void;
+type Text = *const c_char;
+type Message = *mut c_char;
+
+macro_rules! api {
+    ($($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
+        /// The functions that are used of a loaded libLLVM.
+        #[allow(non_snake_case)]
+        pub struct Library {
+            $($name: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
+            _loaded: libloading::Library,
+        }
+
+        impl Library {
+            fn open(file: &str) -> Result<Self, libloading::Error> {
+                // SAFETY: libLLVM's initialisers touch only its own state, and these are the
+                // signatures in its headers.
+                unsafe {
+                    let loaded = libloading::Library::new(file)?;
+                    Ok(Self { $($name: *loaded.get(stringify!($name).as_bytes())?,)* _loaded: loaded })
+                }
+            }
+        }
+    };
+}
+
+api! {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMGetHostCPUName() -> Message;
+    LLVMGetHostCPUFeatures() -> Message;
+    LLVMDisposeMessage(Message);
+    LLVMGetErrorMessage(Handle) -> Message;
+    LLVMDisposeErrorMessage(Message);
+    LLVMContextCreate() -> Handle;
+    LLVMContextDispose(Handle);
+    LLVMCreateMemoryBufferWithMemoryRangeCopy(Text, usize, Text) -> Handle;
+    LLVMGetBufferStart(Handle) -> *const u8;
+    LLVMGetBufferSize(Handle) -> usize;
+    LLVMDisposeMemoryBuffer(Handle);
+    LLVMParseIRInContext(Handle, Handle, *mut Handle, *mut Message) -> c_int;
+    LLVMVerifyModule(Handle, c_uint, *mut Message) -> c_int;
+    LLVMGetTargetFromTriple(Text, *mut Handle, *mut Message) -> c_int;
+    LLVMCreateTargetMachine(Handle, Text, Text, Text, c_uint, c_uint, c_uint) -> Handle;
+    LLVMDisposeTargetMachine(Handle);
+    LLVMCreatePassBuilderOptions() -> Handle;
+    LLVMDisposePassBuilderOptions(Handle);
+    LLVMRunPasses(Handle, Text, Handle, Handle) -> Handle;
+    LLVMTargetMachineEmitToMemoryBuffer(Handle, Handle, c_uint, *mut Message, *mut Handle) -> c_int;
+}
+
+/// Something that LLVM made, with the function that frees it.
+struct Owned<T>(*mut T, unsafe extern "C" fn(*mut T));
+
+impl<T> Drop for Owned<T> {
+    fn drop(&mut self) {
+        if !self.0.is_null() {
+            // SAFETY: each is made with its own disposer, and nothing else owns it.
+            unsafe { self.1(self.0) }
+        }
+    }
+}
+
+impl Owned<c_char> {
+    fn text(&self) -> String {
+        // SAFETY: LLVM's messages end in a zero, and this is called only where it gave one.
+        unsafe { CStr::from_ptr(self.0) }.to_string_lossy().into_owned()
+    }
+}
+
+impl Library {
+    /// The newest supported libLLVM, which the first call loads.
+    pub fn get() -> Result<&'static Self, Error> {
+        static LIBRARY: OnceLock<Option<Library>> = OnceLock::new();
+        if !cfg!(target_arch = "x86_64") {
+            return Err(Error::UnsupportedHost);
+        }
+        let names = |version| [format!("libLLVM.so.{version}.1"), format!("libLLVM-{version}.so")];
+        let load = || {
+            let library =
+                (19..=22).rev().flat_map(names).find_map(|file| Self::open(&file).ok())?;
+            // SAFETY: these may be called at any time, and more than once.
+            unsafe {
+                (library.LLVMInitializeX86TargetInfo)();
+                (library.LLVMInitializeX86Target)();
+                (library.LLVMInitializeX86TargetMC)();
+                (library.LLVMInitializeX86AsmPrinter)();
+            }
+            Some(library)
+        };
+        LIBRARY.get_or_init(load).as_ref().ok_or(Error::NoLibrary)
+    }
+
+    /// Makes a call that returns non-zero and a message when it fails.
+    fn attempt(&self, call: impl FnOnce(*mut Message) -> c_int) -> Result<(), Error> {
+        let mut message = Owned(null_mut(), self.LLVMDisposeMessage);
+        if call(&raw mut message.0) == 0 { Ok(()) } else { Err(Error::Llvm(message.text())) }
+    }
+
+    fn host_machine(&self) -> Result<Owned<c_void>, Error> {
+        let mut target = null_mut();
+        // SAFETY: all arguments are as the C API documents them.
+        unsafe {
+            self.attempt(|error| {
+                (self.LLVMGetTargetFromTriple)(TRIPLE.as_ptr(), &mut target, error)
+            })?;
+            let processor = Owned((self.LLVMGetHostCPUName)(), self.LLVMDisposeMessage);
+            let features = Owned((self.LLVMGetHostCPUFeatures)(), self.LLVMDisposeMessage);
+            // Without this, LLVM expands a gather to a branch for each lane, which is slow to compile.
+            let features = format!("{},+fast-gather\0", features.text());
+            let machine = (self.LLVMCreateTargetMachine)(
+                target,
+                TRIPLE.as_ptr(),
+                processor.0,
+                features.as_ptr().cast(),
+                CODE_GENERATION_LESS,
+                POSITION_INDEPENDENT,
+                SMALL_CODE_MODEL,
+            );
+            Ok(Owned(machine, self.LLVMDisposeTargetMachine))
+        }
+    }
+
+    /// Compiles a module in LLVM's text form to an ELF object for this processor.
+    pub(crate) fn compile(&self, text: &str) -> Result<Vec<u8>, Error> {
+        let machine = self.host_machine()?;
+        let (mut module, mut object) =
+            (null_mut(), Owned(null_mut(), self.LLVMDisposeMemoryBuffer));
+        // SAFETY: all arguments are as the C API documents them. The parser takes the source, the
+        // context owns the module, and no other thread sees that context.
+        unsafe {
+            let context = Owned((self.LLVMContextCreate)(), self.LLVMContextDispose);
+            let copy = self.LLVMCreateMemoryBufferWithMemoryRangeCopy;
+            let source = copy(text.as_ptr().cast(), text.len(), c"kernel".as_ptr());
+            self.attempt(|error| {
+                (self.LLVMParseIRInContext)(context.0, source, &mut module, error)
+            })?;
+            self.attempt(|error| (self.LLVMVerifyModule)(module, RETURN_STATUS, error))?;
+
+            let options = (self.LLVMCreatePassBuilderOptions)();
+            let options = Owned(options, self.LLVMDisposePassBuilderOptions);
+            let error = (self.LLVMRunPasses)(module, PASSES.as_ptr(), machine.0, options.0);
+            if !error.is_null() {
+                let message =
+                    Owned((self.LLVMGetErrorMessage)(error), self.LLVMDisposeErrorMessage);
+                return Err(Error::Llvm(message.text()));
+            }
+
+            let emit = self.LLVMTargetMachineEmitToMemoryBuffer;
+            self.attempt(|error| emit(machine.0, module, OBJECT_FILE, error, &mut object.0))?;
+            let size = (self.LLVMGetBufferSize)(object.0);
+            Ok(std::slice::from_raw_parts((self.LLVMGetBufferStart)(object.0), size).to_vec())
+        }
+    }
+}

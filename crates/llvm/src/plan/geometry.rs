@@ -1,0 +1,53 @@
+//! What compiled code takes for granted about a launch's blocks.
+
+use super::MOST_SLICE_LANES;
+use wavelift_ir::Axis;
+
+/// The facts about a block's shape that code is specialised on. Launches with equal geometry share
+/// their code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Geometry {
+    width: u32,
+    /// How each thread id steps from lane to lane within a slice, where it does so evenly.
+    strides: [Option<i64>; 3],
+    /// The highest id along each axis, in lanes past the block's end too.
+    highest: [u32; 3],
+    shared_bytes: u32,
+}
+
+impl Geometry {
+    /// The geometry of a block that has at least `shared_bytes` of shared memory.
+    pub fn new(block: [u32; 3], wave_size: u32, shared_bytes: u32) -> Self {
+        let first = block.iter().position(|&size| size > 1).unwrap_or(0);
+        let last = block.iter().rposition(|&size| size > 1).unwrap_or(0);
+        // A slice that stays within one row sees consecutive ids.
+        let fits = |width: &u32| first == last || block[first].is_multiple_of(*width);
+        let row_width = [MOST_SLICE_LANES as u32, 8].into_iter().find(fits);
+        let lanes = block.iter().product::<u32>().next_multiple_of(wave_size);
+        let mut highest = block.map(|size| size - 1);
+        highest[last] = (lanes - 1) / block[..last].iter().product::<u32>();
+        let stride = |axis| match row_width {
+            Some(_) => Some(i64::from(axis == first)),
+            None => (highest[axis] == 0).then_some(0),
+        };
+        let width = row_width.unwrap_or(MOST_SLICE_LANES as u32);
+        Self { width, strides: std::array::from_fn(stride), highest, shared_bytes }
+    }
+
+    /// The number of lanes in a slice.
+    pub fn slice_width(&self) -> u32 {
+        self.width
+    }
+
+    pub(crate) fn stride(&self, axis: Axis) -> Option<i64> {
+        self.strides[axis as usize]
+    }
+
+    pub(crate) fn highest(&self, axis: Axis) -> u32 {
+        self.highest[axis as usize]
+    }
+
+    pub(crate) fn shared_bytes(&self) -> u32 {
+        self.shared_bytes
+    }
+}
