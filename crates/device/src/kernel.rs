@@ -1,0 +1,101 @@
+//! A loaded kernel, and what a caller gives and gets when it launches one.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use wavelift_amd::AmdFrontEnd;
+use wavelift_amd::loader::{self, ArgumentKind, CodeObject, Hidden};
+use wavelift_engine::PreparedKernel;
+
+use crate::allocation::Allocation;
+use crate::launch::{LaunchOptions, ReadyLaunch};
+use crate::{Argument, Device, Error, KernelInfo, arguments};
+
+/// A kernel on a device. It keeps its code and variables alive. A clone is the same kernel.
+#[derive(Clone)]
+pub struct Kernel(pub(crate) Arc<Contents>);
+
+pub(crate) struct Contents {
+    pub device: Device,
+    pub info: KernelInfo,
+    pub prepared: Arc<PreparedKernel>,
+    pub calls_host: bool,
+    pub uses_heap: bool,
+    _image: Arc<Allocation>,
+}
+
+/// The size of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Shape {
+    /// The grid's size in blocks.
+    pub grid: [u32; 3],
+    /// A block's size in threads.
+    pub block: [u32; 3],
+    /// The shared memory that a block gets beyond the kernel's own.
+    pub shared_bytes: u32,
+}
+
+impl Shape {
+    /// A grid of blocks that add no shared memory.
+    pub fn new(grid: [u32; 3], block: [u32; 3]) -> Self {
+        Self { grid, block, shared_bytes: 0 }
+    }
+
+    /// The same, with dynamic shared memory.
+    pub fn with_shared_bytes(self, shared_bytes: u32) -> Self {
+        Self { shared_bytes, ..self }
+    }
+}
+
+/// What a launch did.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The machine instructions that ran, each counted once for a whole wave.
+    pub wave_instructions: u64,
+    /// The time from start to end, with any compiling.
+    pub time: Duration,
+}
+
+impl Kernel {
+    pub(crate) fn new(
+        device: &Device,
+        object: &Arc<CodeObject>,
+        image: Arc<Allocation>,
+        kernel: &loader::Kernel,
+    ) -> Self {
+        let front_end = AmdFrontEnd::new(object.clone(), image.start, kernel);
+        let takes = |hidden| {
+            kernel.arguments.iter().flatten().any(|it| it.kind == ArgumentKind::Hidden(hidden))
+        };
+        Self(Arc::new(Contents {
+            device: device.clone(),
+            info: KernelInfo::of(kernel),
+            prepared: PreparedKernel::new(Arc::new(front_end)),
+            calls_host: takes(Hidden::HostcallBuffer),
+            uses_heap: takes(Hidden::Heap),
+            _image: image,
+        }))
+    }
+
+    /// Its name, parameters and resources.
+    pub fn info(&self) -> &KernelInfo {
+        &self.0.info
+    }
+
+    /// Runs the kernel to its end. Launches from several threads run side by side.
+    pub fn launch(&self, shape: Shape, arguments: &[Argument]) -> Result<Statistics, Error> {
+        let (bytes, shared_bytes) = arguments::pack(self, arguments, shape.shared_bytes)?;
+        let shape = shape.with_shared_bytes(shared_bytes);
+        let launch = ReadyLaunch::new(self, shape, bytes, LaunchOptions::default());
+        launch.map_err(|problem| problem.for_kernel(self))?.run()
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("Kernel").field(&self.info().name).finish()
+    }
+}

@@ -1,0 +1,113 @@
+//! A program on a device. Each code object in it gets its image when that is first needed.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use wavelift_amd::loader::{CodeObject, LoadError, SymbolKind};
+use wavelift_engine::Purpose;
+
+use crate::allocation::Allocation;
+use crate::program::Origin;
+use crate::{Buffer, Device, Error, Kernel, Program, names};
+
+/// A program's kernels and variables on a device. A clone is the same module.
+#[derive(Clone)]
+pub struct Module(Arc<Contents>);
+
+struct Contents {
+    device: Device,
+    origin: Origin,
+    parts: Vec<Part>,
+    /// By symbol. A kernel keeps what has been lifted and compiled for it.
+    kernels: Mutex<HashMap<String, Kernel>>,
+}
+
+struct Part {
+    object: Arc<CodeObject>,
+    image: Mutex<Option<Arc<Allocation>>>,
+}
+
+impl Module {
+    pub(crate) fn new(device: &Device, program: &Program) -> Result<Self, Error> {
+        let part = |object| Part { object: Arc::new(object), image: Mutex::default() };
+        Ok(Self(Arc::new(Contents {
+            device: device.clone(),
+            origin: program.origin().clone(),
+            parts: program.code_objects()?.into_iter().map(part).collect(),
+            kernels: Mutex::default(),
+        })))
+    }
+
+    /// The kernel with this symbol or source name. A name may leave out the scope, the template's
+    /// arguments and the parameters, as long as only one kernel has it.
+    pub fn kernel(&self, name: &str) -> Result<Kernel, Error> {
+        match self.find_kernel(name)? {
+            Some(kernel) => Ok(kernel),
+            None => self.kernel_by_symbol(names::resolve(name, &self.kernel_symbols()?)?),
+        }
+    }
+
+    /// The device variable with this symbol.
+    pub fn variable(&self, name: &str) -> Result<Buffer, Error> {
+        for part in &self.0.parts {
+            let symbol = self.read(part.object.symbol(name))?;
+            if let Some(symbol) = symbol.filter(|symbol| symbol.kind == SymbolKind::Object) {
+                return Ok(Buffer::new(self.image(part)?, symbol.address, symbol.size as usize));
+            }
+        }
+        Err(Error::UnknownVariable(name.to_owned()))
+    }
+
+    pub(crate) fn kernel_by_symbol(&self, symbol: &str) -> Result<Kernel, Error> {
+        match self.find_kernel(symbol)? {
+            Some(kernel) => Ok(kernel),
+            None => Err(names::unknown_symbol(symbol, &self.kernel_symbols()?)),
+        }
+    }
+
+    fn find_kernel(&self, symbol: &str) -> Result<Option<Kernel>, Error> {
+        let mut known = self.0.kernels.lock();
+        if let Some(kernel) = known.get(symbol) {
+            return Ok(Some(kernel.clone()));
+        }
+        for part in &self.0.parts {
+            if let Some(found) = self.read(part.object.kernel(symbol))? {
+                let kernel = Kernel::new(&self.0.device, &part.object, self.image(part)?, found);
+                known.insert(symbol.to_owned(), kernel.clone());
+                return Ok(Some(kernel));
+            }
+        }
+        Ok(None)
+    }
+
+    fn kernel_symbols(&self) -> Result<Vec<&str>, Error> {
+        let mut symbols = Vec::new();
+        for part in &self.0.parts {
+            symbols.extend(self.read(part.object.kernels())?.iter().map(|it| it.name.as_str()));
+        }
+        Ok(symbols)
+    }
+
+    fn image(&self, Part { object, image }: &Part) -> Result<Arc<Allocation>, Error> {
+        let mut image = image.lock();
+        if let Some(loaded) = &*image {
+            return Ok(loaded.clone());
+        }
+        let memory = self.0.device.engine.memory();
+        let write = |base, bytes: &mut [u8]| self.read(object.write_image(base, bytes));
+        let loaded = Allocation::filled(memory, object.image_size(), Purpose::Image, write)?;
+        Ok(image.insert(Arc::new(loaded)).clone())
+    }
+
+    fn read<T>(&self, result: Result<T, LoadError>) -> Result<T, Error> {
+        result.map_err(|error| self.0.origin.error(error))
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("Module").field(&self.0.origin).finish()
+    }
+}

@@ -1,0 +1,117 @@
+//! Kernel names as people type them: demangled, with or without scope, template and parameters.
+
+use cpp_demangle::{DemangleOptions, Symbol};
+
+use crate::Error;
+
+const MOST_LISTED: usize = 8;
+/// Below this Jaro-Winkler similarity, two names have nothing to do with each other.
+const NEAR: f64 = 0.75;
+
+/// A symbol's name as the source spells it.
+pub fn demangled(symbol: &str) -> String {
+    demangled_with(symbol, DemangleOptions::new()).unwrap_or_else(|| symbol.to_owned())
+}
+
+fn demangled_with(symbol: &str, options: DemangleOptions) -> Option<String> {
+    // Without this test, a C kernel named `f` would be taken for the type `float`.
+    let symbol = Symbol::new(Some(symbol).filter(|symbol| symbol.starts_with("_Z"))?).ok()?;
+    symbol.demangle(&options.no_return_type()).ok()
+}
+
+/// The spellings of a symbol without spaces, from the fullest to the barest: `a::f<int>(int)`,
+/// `a::f<int>`, `a::f` and `f`.
+fn spellings(symbol: &str) -> [String; 4] {
+    let instance = demangled_with(symbol, DemangleOptions::new().no_params());
+    let instance = instance.as_deref().unwrap_or(symbol);
+    let scoped = instance.split('<').next().unwrap_or(instance);
+    let bare = scoped.rsplit("::").next().unwrap_or(scoped);
+    [&demangled(symbol), instance, scoped, bare].map(|spelling| spelling.replace(' ', ""))
+}
+
+/// The one symbol that `name` is a spelling of.
+pub fn resolve<'a>(name: &str, symbols: &[&'a str]) -> Result<&'a str, Error> {
+    let wanted = name.replace(' ', "");
+    let kernels = with_spellings(symbols);
+    let matches: Vec<_> = kernels.iter().filter(|(_, all)| all.contains(&wanted)).collect();
+    match matches[..] {
+        [(symbol, _)] => Ok(symbol),
+        [] => {
+            let near = nearest(&wanted, &kernels).map(demangled).collect();
+            Err(Error::UnknownKernel { name: name.to_owned(), near })
+        }
+        _ => {
+            let matches = matches.iter().take(MOST_LISTED).map(|(symbol, _)| demangled(symbol));
+            Err(Error::AmbiguousKernel { name: name.to_owned(), matches: matches.collect() })
+        }
+    }
+}
+
+/// The error for a caller that must give a symbol in full, and has not.
+pub fn unknown_symbol(name: &str, symbols: &[&str]) -> Error {
+    let near = nearest(name, &with_spellings(symbols)).map(str::to_owned).collect();
+    Error::UnknownKernel { name: name.to_owned(), near }
+}
+
+fn with_spellings<'a>(symbols: &[&'a str]) -> Vec<(&'a str, [String; 4])> {
+    let mut kernels: Vec<_> = symbols.iter().map(|&symbol| (symbol, spellings(symbol))).collect();
+    // Each source file of a program may hold its own copy of a template's kernel.
+    kernels.sort_unstable();
+    kernels.dedup();
+    kernels
+}
+
+/// The symbols with near names or, where none is near, the least far.
+fn nearest<'a>(wanted: &str, kernels: &[(&'a str, [String; 4])]) -> impl Iterator<Item = &'a str> {
+    let wanted = wanted.to_lowercase();
+    let similarity = |(symbol, [.., bare]): &(&str, [String; 4])| {
+        let spelling = if wanted.starts_with("_z") { symbol } else { bare.as_str() }.to_lowercase();
+        let floor = if spelling.contains(&wanted) { NEAR } else { 0.0 };
+        strsim::jaro_winkler(&wanted, &spelling).max(floor)
+    };
+    let mut scored: Vec<_> = kernels.iter().map(|kernel| (similarity(kernel), kernel.0)).collect();
+    scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    let count = match scored.partition_point(|&(similarity, _)| similarity >= NEAR) {
+        0 => MOST_LISTED,
+        near => near.min(MOST_LISTED),
+    };
+    scored.into_iter().take(count).map(|(_, symbol)| symbol)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SAXPY: &str = "_Z5saxpyifPKfPf";
+    const SCALE_FLOAT: &str = "_ZN4blas5scaleIfEEvPT_i";
+    const SYMBOLS: [&str; 5] = [SAXPY, SCALE_FLOAT, "_ZN4blas5scaleIdEEvPT_i", "f", SAXPY];
+
+    #[test]
+    fn every_spelling_that_names_one_kernel_finds_it() {
+        for (name, symbol) in [
+            ("saxpy", SAXPY),
+            ("saxpy(int,float, float const*, float*)", SAXPY),
+            ("blas::scale<float>", SCALE_FLOAT),
+            ("blas::scale<float>(float*, int)", SCALE_FLOAT),
+            ("f", "f"),
+        ] {
+            assert_eq!(resolve(name, &SYMBOLS).unwrap(), symbol);
+        }
+    }
+
+    #[test]
+    fn other_names_get_the_candidates() {
+        let message = |name| resolve(name, &SYMBOLS).unwrap_err().to_string();
+        assert_eq!(
+            message("Saxyp"),
+            "there is no kernel `Saxyp`; the nearest names are:\n  \
+             saxpy(int, float, float const*, float*)"
+        );
+        assert_eq!(
+            message("scale"),
+            "`scale` names more than one kernel; give one in full:\n  \
+             blas::scale<double>(double*, int)\n  blas::scale<float>(float*, int)"
+        );
+        assert_eq!(message("qqq").lines().count(), 5);
+    }
+}

@@ -1,0 +1,39 @@
+//! What wavelift's own runtime library needs beyond the public API. It promises nothing.
+
+use wavelift_amd::loader;
+pub use wavelift_engine::{DeviceAddress, LaunchError, Memory, MemoryError, Purpose, limits};
+
+pub use crate::launch::{LaunchOptions, ReadyLaunch, ShapeProblem};
+use crate::program::Origin;
+use crate::{Device, Error, Kernel, Module};
+
+/// The table of a device's live ranges.
+pub fn memory(device: &Device) -> &Memory {
+    device.engine.memory()
+}
+
+/// How many host threads run a device's blocks.
+pub fn threads(device: &Device) -> usize {
+    device.engine.options().threads.get()
+}
+
+/// Ends each launch that is running with [`crate::FaultKind::Cancelled`].
+pub fn cancel_launches(device: &Device) {
+    device.engine.cancel_launches();
+}
+
+/// Frees all that kernels got from `malloc`. No kernel may be running.
+pub fn reset_heap(device: &Device) {
+    device.services.heap.reset();
+}
+
+/// The kernel whose symbol is exactly this.
+pub fn kernel_by_symbol(module: &Module, symbol: &str) -> Result<Kernel, Error> {
+    module.kernel_by_symbol(symbol)
+}
+
+/// The length of a bundle or code object of which only the start is known. `prefix(n)` gives its
+/// first `n` bytes, and is asked only for bytes that the headers say are there.
+pub fn image_length<'a>(prefix: impl FnMut(usize) -> &'a [u8]) -> Result<usize, Error> {
+    loader::length_in_memory(prefix).map_err(|error| Origin::default().error(error))
+}

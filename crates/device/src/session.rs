@@ -1,0 +1,29 @@
+//! What the command and the runtime library in a program tell each other.
+//!
+//! The command passes its settings in the environment. The runtime connects to the socket on first
+//! use, and writes each [`Message`] as one line of JSON when it happens.
+
+use serde::{Deserialize, Serialize};
+
+/// The path of the command's Unix socket.
+pub const SOCKET: &str = "WAVELIFT_SOCKET";
+/// `auto`, `jit` or `interp`.
+pub const ENGINE: &str = "WAVELIFT_ENGINE";
+/// The number of worker threads.
+pub const THREADS: &str = "WAVELIFT_THREADS";
+/// The target to present, such as `gfx803`.
+pub const ARCH: &str = "WAVELIFT_ARCH";
+/// Set if the command wants [`Message::Statistics`].
+pub const STATISTICS: &str = "WAVELIFT_STATISTICS";
+
+/// One line from the runtime.
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Message {
+    /// Device code could not be run to its end. This turns the exit status 0 into 1.
+    Fault { message: String },
+    /// Something to print and no more.
+    Notice { message: String },
+    /// One launch has ended.
+    Statistics { kernel: String, wave_instructions: u64, seconds: f64 },
+}

@@ -1,0 +1,73 @@
+//! The host's own memory and threads, as far as the runtime must touch them.
+#![allow(unsafe_code)]
+
+use std::{ptr, slice};
+
+use wavelift_device::raw::{DeviceAddress, Memory, MemoryError};
+
+/// Bytes of the program that no runtime call allocated. They were mapped when this was made, and
+/// the program passed them to a call that may read or write them.
+#[derive(Clone, Copy)]
+pub struct HostRange {
+    start: u64,
+    bytes: usize,
+}
+
+impl HostRange {
+    /// The range, unless a part of it is not mapped.
+    pub fn new(start: DeviceAddress, bytes: usize) -> Option<Self> {
+        // SAFETY: `sysconf` has no conditions.
+        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
+        let length = bytes.checked_add((start.0 % page) as usize)?;
+        let first_page = (start.0 - start.0 % page) as *mut libc::c_void;
+        // SAFETY: with this flag Linux only looks the range up.
+        let is_mapped = unsafe { libc::msync(first_page, length, libc::MS_ASYNC) } == 0;
+        (is_mapped && start.0 != 0 && start.0.checked_add(bytes as u64).is_some())
+            .then_some(Self { start: start.0, bytes })
+    }
+
+    /// The part that has `bytes` from `offset` on.
+    pub fn part(self, offset: usize, bytes: usize) -> Self {
+        assert!(offset <= self.bytes && bytes <= self.bytes - offset);
+        Self { start: self.start + offset as u64, bytes }
+    }
+
+    /// Copies the range into device memory.
+    pub fn upload(self, memory: &Memory, to: DeviceAddress) -> Result<(), MemoryError> {
+        // SAFETY: the program lent these bytes to be read, as the type says.
+        memory.write(to, unsafe { slice::from_raw_parts(self.start as *const u8, self.bytes) })
+    }
+
+    /// Fills the range from device memory.
+    pub fn download(self, memory: &Memory, from: DeviceAddress) -> Result<(), MemoryError> {
+        // SAFETY: the program lent these bytes to be written, as the type says.
+        memory.read(from, unsafe { slice::from_raw_parts_mut(self.start as *mut u8, self.bytes) })
+    }
+
+    /// Fills the range from another of the same size.
+    pub fn copy_from(self, source: Self) {
+        assert_eq!(self.bytes, source.bytes);
+        // SAFETY: the program lent both ranges, as the type says.
+        unsafe { ptr::copy(source.start as *const u8, self.start as *mut u8, self.bytes) };
+    }
+
+    /// Lets kernels use the range, until its address is freed.
+    pub fn lend(self, memory: &Memory) -> Result<DeviceAddress, MemoryError> {
+        let start = ptr::NonNull::new(self.start as *mut u8).expect("`new` refuses null");
+        // SAFETY: the program that registers memory must keep it until it unregisters it.
+        unsafe { memory.borrow(start, self.bytes as u64, true) }
+    }
+}
+
+/// Whether this is the first thread of the process `process`, whose end is the process's end.
+pub fn is_main_thread_of(process: u32) -> bool {
+    // SAFETY: `gettid` has no conditions.
+    unsafe { libc::gettid() }.cast_unsigned() == process
+}
+
+/// The size of the host's memory.
+pub fn memory_bytes() -> usize {
+    // SAFETY: `sysconf` has no conditions.
+    unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) as i64 }
+        .cast_unsigned() as usize
+}

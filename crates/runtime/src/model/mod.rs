@@ -1,0 +1,122 @@
+//! The GPU as a runtime API presents it: memory, code, streams, events and graphs.
+//!
+//! Nothing here depends on one vendor's C types.
+
+mod capture;
+mod code;
+mod error;
+mod event;
+pub mod graph;
+mod handle;
+mod host;
+pub mod memory;
+pub mod operation;
+pub mod pool;
+pub mod properties;
+mod queue;
+pub mod report;
+pub mod stream;
+pub mod transfer;
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{LazyLock, OnceLock};
+use std::{env, process};
+
+use parking_lot::{Mutex, RwLock};
+use wavelift_device::{Device, Options, raw, session};
+
+pub use self::capture::exchange_capture_mode;
+pub use self::code::{FunctionHandle, ModuleHandle};
+pub use self::error::{Code, Error, Result};
+pub use self::event::EventHandle;
+pub use self::handle::Handle;
+
+/// The state of the process's one device.
+pub struct Runtime {
+    device: Device,
+    process: u32,
+    target: OnceLock<String>,
+    /// The [`Code`] of the first fault, or zero. No work runs after it until the device is reset.
+    failure: AtomicU32,
+    settings: Mutex<properties::Settings>,
+    code: RwLock<code::Registry>,
+    allocations: Mutex<memory::Allocations>,
+    pools: Mutex<pool::Pools>,
+    streams: RwLock<stream::Streams>,
+    events: Mutex<handle::Table<event::Event>>,
+    graphs: Mutex<graph::Graphs>,
+}
+
+impl Runtime {
+    /// The runtime, which the first call makes.
+    pub fn get() -> Result<&'static Self> {
+        static RUNTIME: LazyLock<Option<Runtime>> = LazyLock::new(|| {
+            options().inspect_err(|problem| report::fault(problem)).ok().map(Runtime::new)
+        });
+        RUNTIME.as_ref().ok_or(Code::NotInitialized.into())
+    }
+
+    fn new(options: Options) -> Self {
+        Self {
+            device: Device::new(options),
+            process: process::id(),
+            target: OnceLock::new(),
+            failure: AtomicU32::new(0),
+            settings: Mutex::default(),
+            code: RwLock::default(),
+            allocations: Mutex::default(),
+            pools: Mutex::default(),
+            streams: RwLock::default(),
+            events: Mutex::default(),
+            graphs: Mutex::default(),
+        }
+    }
+
+    /// Fails if work on the device has faulted.
+    pub fn health(&self) -> Result {
+        let number = self.failure.load(Ordering::Acquire);
+        let faults = [Code::IllegalAddress, Code::LaunchFailure];
+        faults.into_iter().try_for_each(|code| code.unless(code as u32 != number))
+    }
+
+    /// Reports that queued work went wrong, and stops all later work.
+    fn fail(&self, is_access: bool, message: &str) {
+        report::fault(message);
+        let code = if is_access { Code::IllegalAddress } else { Code::LaunchFailure };
+        self.failure.store(code as u32, Ordering::Release);
+        raw::cancel_launches(&self.device);
+    }
+
+    /// Ends all work, frees all that the program made, and forgets a fault.
+    pub fn reset(&self) -> Result {
+        queue::ensure_may_wait()?;
+        self.drain();
+        *self.graphs.lock() = Default::default();
+        *self.streams.write() = Default::default();
+        *self.events.lock() = Default::default();
+        *self.pools.lock() = Default::default();
+        *self.settings.lock() = Default::default();
+        self.free_all();
+        self.code.write().unload_all();
+        raw::reset_heap(&self.device);
+        self.failure.store(0, Ordering::Release);
+        Ok(())
+    }
+}
+
+/// The options that `wavelift exec` left in the environment.
+fn options() -> Result<Options, String> {
+    let mut options = Options::default();
+    if let Some(name) = variable(session::ENGINE) {
+        options.engine = name.parse().map_err(|error| format!("{}: {error}", session::ENGINE))?;
+    }
+    if let Some(count) = variable(session::THREADS) {
+        let wrong = |_| format!("{} is `{count}`, not a number from 1 up", session::THREADS);
+        options.threads = Some(count.parse().map_err(wrong)?);
+    }
+    Ok(options)
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(|value| value.display().to_string())
+}

@@ -1,0 +1,89 @@
+//! What the device says that it is. Only the size of its memory depends on the host, so a program
+//! that sizes its grids by these numbers does the same work on every machine.
+
+use parking_lot::MutexGuard;
+use wavelift_device::KernelInfo;
+use wavelift_device::raw::limits;
+
+use super::{Code, Result, Runtime};
+
+/// The number of devices.
+pub const DEVICES: i32 = 1;
+/// The compute units, among which the resident blocks are said to be shared out.
+pub const MULTIPROCESSORS: u32 = 8;
+/// The lanes of a wave.
+pub const WAVE_SIZE: u32 = 64;
+/// The most threads of a block.
+pub const MOST_THREADS: u32 = limits::MOST_THREADS;
+/// The most shared memory of a block, and of a compute unit.
+pub const MOST_SHARED_BYTES: u32 = limits::MOST_SHARED_BYTES;
+/// The most threads that are resident on one compute unit.
+pub const THREADS_OF_A_MULTIPROCESSOR: u32 = limits::RESIDENT_THREADS / MULTIPROCESSORS;
+/// The most blocks that are resident on one compute unit.
+pub const BLOCKS_OF_A_MULTIPROCESSOR: u32 = limits::RESIDENT_BLOCKS / MULTIPROCESSORS;
+/// The priorities of streams, from the greatest to the least.
+pub const PRIORITIES: std::ops::RangeInclusive<i32> = -1..=1;
+
+/// What a program can set for the whole device.
+pub struct Settings {
+    /// The stack of a thread whose kernel recurses or calls through pointers.
+    pub stack_bytes: u32,
+    /// The size that the program wants for device `malloc`, which in fact grows as it must.
+    pub heap_bytes: usize,
+    /// How the host should wait, which changes nothing.
+    pub flags: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let stack_bytes = wavelift_device::raw::LaunchOptions::default().stack_bytes;
+        Self { stack_bytes, heap_bytes: 8 << 20, flags: 0 }
+    }
+}
+
+impl Runtime {
+    /// The device's settings.
+    pub fn settings(&self) -> MutexGuard<'_, Settings> {
+        self.settings.lock()
+    }
+
+    /// Sets [`Settings::stack_bytes`].
+    pub fn set_stack_bytes(&self, bytes: usize) -> Result {
+        Code::InvalidValue.unless(bytes <= limits::MOST_PRIVATE_BYTES as usize)?;
+        self.settings().stack_bytes = bytes as u32;
+        Ok(())
+    }
+
+    /// The device's name.
+    pub fn name(&self) -> String {
+        format!("wavelift {}", self.target())
+    }
+
+    /// The three numbers in the target's name, such as 8, 0 and 3.
+    pub fn version(&self) -> [i32; 3] {
+        let digits = self.target().trim_start_matches("gfx").split(':').next().unwrap_or_default();
+        let number = i32::from_str_radix(digits, 16).unwrap_or_default();
+        // The major version is decimal.
+        [(number >> 12) * 10 + (number >> 8 & 15), number >> 4 & 15, number & 15]
+    }
+}
+
+/// How many blocks of a kernel one compute unit holds at once.
+pub fn resident_blocks(kernel: &KernelInfo, threads: u32, added_shared_bytes: usize) -> u32 {
+    if !(1..=MOST_THREADS).contains(&threads) {
+        return 0;
+    }
+    let shared = added_shared_bytes.saturating_add(kernel.shared_bytes as usize);
+    let by_shared = (MOST_SHARED_BYTES as usize).checked_div(shared).map_or(u32::MAX, |n| n as u32);
+    by_shared.min(limits::resident_blocks(threads) / MULTIPROCESSORS)
+}
+
+/// The grid and the block size that fill the device best, with blocks of at most `limit` threads.
+pub fn fullest_launch(kernel: &KernelInfo, limit: u32, added_shared_bytes: usize) -> (u32, u32) {
+    let most = limit.min(kernel.most_threads).min(MOST_THREADS);
+    let sizes = (WAVE_SIZE..most).step_by(WAVE_SIZE as usize).chain([most]);
+    let launches = sizes.map(|threads| {
+        (MULTIPROCESSORS * resident_blocks(kernel, threads, added_shared_bytes), threads)
+    });
+    launches.max_by_key(|(blocks, threads)| blocks * threads).expect("`most` is among the sizes")
+}

@@ -1,0 +1,203 @@
+//! Runs jobs one after another, each once the marks that it waits for have been reached.
+//!
+//! Every job takes a turn. A job that its caller would wait for anyway runs on the caller's thread.
+//! The others run on the queue's thread, which exists only while there is work.
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+
+use super::{Code, Result};
+
+/// Waking a thread that sleeps takes far longer than a small launch, so a waiter polls this long.
+const POLLING: Duration = Duration::from_micros(50);
+/// How long the queue's thread outlives its last job.
+const LINGERING: Duration = Duration::from_secs(1);
+/// Callbacks are the program's code, and expect a stack like that of its own threads.
+const STACK_BYTES: usize = 8 << 20;
+
+thread_local! {
+    static IS_QUEUE_THREAD: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Fails in a callback, where a wait for the device would be a wait for itself.
+pub fn ensure_may_wait() -> Result {
+    match IS_QUEUE_THREAD.get() {
+        true => Err(Code::IllegalState.because("a stream callback must not wait for the device")),
+        false => Ok(()),
+    }
+}
+
+/// An ordered list of work.
+#[derive(Default)]
+pub struct Queue {
+    /// How many turns were handed out, and how many are over. Both change only under `state`.
+    issued: AtomicU64,
+    finished: AtomicU64,
+    state: Mutex<State>,
+    has_finished: Condvar,
+    has_work: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    jobs: VecDeque<(Turn, Box<dyn FnOnce() + Send>)>,
+    has_thread: bool,
+}
+
+/// A point in a queue, which is reached when all work before it is over.
+#[derive(Clone)]
+pub struct Mark {
+    queue: Arc<Queue>,
+    turns: u64,
+}
+
+/// The right to run next, once `end` has only this turn before it. Dropping it passes it on.
+pub struct Turn {
+    end: Mark,
+    after: Vec<Mark>,
+}
+
+impl Queue {
+    /// The point after all work so far.
+    pub fn end(self: &Arc<Self>) -> Mark {
+        Mark { queue: self.clone(), turns: self.issued.load(Ordering::Acquire) }
+    }
+
+    /// The point after all work so far, unless it has been reached.
+    pub fn pending(self: &Arc<Self>) -> Option<Mark> {
+        let is_busy = self.issued.load(Ordering::Acquire) > self.finished.load(Ordering::Acquire);
+        is_busy.then(|| self.end())
+    }
+
+    /// Takes a turn for work on this thread.
+    pub fn reserve(self: &Arc<Self>, after: Vec<Mark>) -> Turn {
+        self.next_turn(&mut self.state.lock(), after)
+    }
+
+    /// Queues `job`, which must not panic, and returns the point after it.
+    pub fn submit(
+        self: &Arc<Self>,
+        after: Vec<Mark>,
+        job: Box<dyn FnOnce() + Send>,
+    ) -> Result<Mark> {
+        let mut state = self.state.lock();
+        if !state.has_thread {
+            let queue = self.clone();
+            let builder = thread::Builder::new().name("wavelift-stream".into());
+            let started = builder.stack_size(STACK_BYTES).spawn(move || queue.serve());
+            started.map_err(|error| Code::OutOfMemory.because(format!("no thread: {error}")))?;
+            state.has_thread = true;
+        }
+        let turn = self.next_turn(&mut state, after);
+        let end = turn.end.clone();
+        state.jobs.push_back((turn, job));
+        self.has_work.notify_one();
+        Ok(end)
+    }
+
+    fn next_turn(self: &Arc<Self>, _locked: &mut State, after: Vec<Mark>) -> Turn {
+        let turns = self.issued.fetch_add(1, Ordering::AcqRel) + 1;
+        Turn { end: Mark { queue: self.clone(), turns }, after }
+    }
+
+    fn serve(&self) {
+        IS_QUEUE_THREAD.set(true);
+        let mut last = 0;
+        loop {
+            poll(|| self.issued.load(Ordering::Acquire) > last);
+            let mut state = self.state.lock();
+            self.has_work.wait_while_for(&mut state, |state| state.jobs.is_empty(), LINGERING);
+            let Some((turn, job)) = state.jobs.pop_front() else {
+                state.has_thread = false;
+                return;
+            };
+            drop(state);
+            last = turn.end.turns;
+            turn.run(job);
+        }
+    }
+
+    fn wait_for(&self, turns: u64) {
+        let is_reached = || self.finished.load(Ordering::Acquire) >= turns;
+        if !poll(is_reached) {
+            self.has_finished.wait_while(&mut self.state.lock(), |_| !is_reached());
+        }
+    }
+}
+
+fn poll(holds: impl Fn() -> bool) -> bool {
+    let mut start = None;
+    while !holds() {
+        if start.get_or_insert_with(Instant::now).elapsed() > POLLING {
+            return false;
+        }
+        thread::yield_now();
+    }
+    true
+}
+
+impl Mark {
+    /// Whether all work before it is over.
+    pub fn is_reached(&self) -> bool {
+        self.queue.finished.load(Ordering::Acquire) >= self.turns
+    }
+
+    /// Returns once it is reached.
+    pub fn wait(&self) {
+        self.queue.wait_for(self.turns);
+    }
+}
+
+impl Turn {
+    /// Waits for the turn, and spends it on `job`.
+    pub fn run<T>(self, job: impl FnOnce() -> T) -> T {
+        self.end.queue.wait_for(self.end.turns - 1);
+        self.after.iter().for_each(Mark::wait);
+        job()
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let queue = &self.end.queue;
+        let _locked = queue.state.lock();
+        queue.finished.store(self.end.turns, Ordering::Release);
+        queue.has_finished.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::channel;
+
+    use super::*;
+
+    #[test]
+    fn jobs_keep_their_order_across_threads_and_queues() {
+        let [first, second] = [(); 2].map(|()| Arc::new(Queue::default()));
+        let (open, gate) = channel();
+        let (log, logged) = channel();
+        let job = |number: u32| {
+            let log = log.clone();
+            Box::new(move || log.send(number).unwrap())
+        };
+        first.submit(Vec::new(), Box::new(move || gate.recv().unwrap())).unwrap();
+        let mark = first.submit(Vec::new(), job(1)).unwrap();
+        second.submit(vec![mark.clone()], job(2)).unwrap();
+        let own_turn = second.reserve(Vec::new());
+        let end = second.submit(Vec::new(), job(4)).unwrap();
+        assert!(!mark.is_reached() && second.pending().is_some());
+
+        open.send(()).unwrap();
+        own_turn.run(job(3));
+        end.wait();
+        assert_eq!(logged.try_iter().collect::<Vec<_>>(), [1, 2, 3, 4]);
+        assert!(first.pending().is_none() && second.pending().is_none());
+    }
+}
