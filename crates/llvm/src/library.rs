@@ -128,8 +128,9 @@ impl Library {
             })?;
             let processor = Owned((self.LLVMGetHostCPUName)(), self.LLVMDisposeMessage);
             let features = Owned((self.LLVMGetHostCPUFeatures)(), self.LLVMDisposeMessage);
-            // Without this, LLVM expands a gather to a branch for each lane, which is slow to compile.
-            let features = format!("{},+fast-gather\0", features.text());
+            // Without the first, LLVM expands a gather to a branch for each lane, which is slow to
+            // compile. Its own `vzeroupper` would undo what a function restores for its caller.
+            let features = format!("{},+fast-gather,-vzeroupper\0", features.text());
             let machine = (self.LLVMCreateTargetMachine)(
                 target,
                 TRIPLE.as_ptr(),

@@ -13,12 +13,8 @@ use wavelift_ir::{Instruction, Type, Value};
 /// costs the hot path no spills.
 pub(super) fn thunk() -> String {
     let parameters = "ptr %context, ptr %wave, ptr %link, ptr %exchange, i32 %site, i32 %lane";
-    // Rust code may use the older vector instructions, which stall while upper halves are in use.
-    // LLVM's own `vzeroupper` would come after it has restored the registers.
-    let (clear, declaration) = match super::float::host_has_avx2() {
-        true => ("call void @llvm.x86.avx.vzeroupper()", "declare void @llvm.x86.avx.vzeroupper()"),
-        false => ("", ""),
-    };
+    let clear =
+        if super::float::host_has_avx2() { "call void @llvm.x86.avx.vzeroupper()" } else { "" };
     format!(
         "define internal preserve_allcc i1 @assist({parameters}) nounwind noinline cold {{
   %field = getelementptr i8, ptr %link, i64 {}
@@ -27,13 +23,19 @@ pub(super) fn thunk() -> String {
   %done = call zeroext i1 %callee({parameters})
   ret i1 %done
 }}
-{declaration}
 ",
         offset_of!(Link, assist)
     )
 }
 
 impl Emitter<'_> {
+    /// Rust code may use the older vector instructions, which stall while upper halves are in use.
+    pub(super) fn clear_upper_halves(&self) {
+        if super::float::host_has_avx2() {
+            self.call("x86.avx.vzeroupper", &[], None, &[]);
+        }
+    }
+
     fn add_site(&self, site: Site) -> u32 {
         self.sites.borrow_mut().push(site);
         self.sites.borrow().len() as u32 - 1

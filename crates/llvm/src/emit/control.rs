@@ -54,6 +54,7 @@ impl Emitter<'_> {
     }
 
     fn exit(&self, exit: Exit) {
+        self.clear_upper_halves();
         self.effect(format_args!("ret i32 {}", exit as u32));
     }
 

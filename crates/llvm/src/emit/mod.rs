@@ -11,6 +11,7 @@ mod control;
 mod denormals;
 mod float;
 mod lanes;
+mod load_store;
 mod place;
 mod state;
 mod values;

@@ -3,6 +3,7 @@
 //! A test may fail for allowed addresses. The engine then makes the access, and remembers the range.
 
 use super::Emitter;
+use super::access::Transfer;
 use super::values::Held;
 use super::writer::{Element, I1, I32, I64, POINTER, Term};
 use crate::plan::Shape;
@@ -42,10 +43,11 @@ struct Range {
 
 impl Emitter<'_> {
     /// Locates an access. Generic addresses are taken for global ones, which no aperture passes for.
-    pub(super) fn place(&self, access: Access, address: Value, site: u32) -> Place {
+    pub(super) fn place(&self, transfer: &Transfer, site: u32) -> Place {
+        let (access, address) = (transfer.access, transfer.instruction.operands[0]);
         match access.space {
-            Space::Global | Space::Generic => self.global_place(access, address, site),
-            Space::Shared => self.shared_place(access, address),
+            Space::Global | Space::Generic => self.global_place(transfer, address, site),
+            Space::Shared => self.shared_place(transfer, address),
             Space::Private => self.private_place(access, address),
         }
     }
@@ -73,24 +75,18 @@ impl Emitter<'_> {
     }
 
     /// The stride of an access that needs only its two ends tested.
-    fn usable(access: Access, stride: Option<i64>) -> Option<(i64, u64)> {
-        let stride = stride.filter(|stride| stride.unsigned_abs() <= WIDEST_STRIDE)?;
-        Some((stride, Self::touched(access, !super::access::is_dense(access, stride))))
+    fn usable(transfer: &Transfer, shape: Shape) -> Option<(i64, u64)> {
+        let stride = shape.distance().filter(|stride| stride.unsigned_abs() <= WIDEST_STRIDE)?;
+        Some((stride, Self::touched(transfer.access, !transfer.is_dense(stride))))
     }
 
-    fn global_place(&self, access: Access, address: Value, site: u32) -> Place {
+    fn global_place(&self, transfer: &Transfer, address: Value, site: u32) -> Place {
         let memo = self.step(self.of_context(POINTER, self.layout.memos), u64::from(site), 16);
         let range =
             Range { start: self.load(I64, memo), bytes: self.load(I64, self.offset(memo, 8)) };
         let pointer = |address| self.cast("inttoptr", address, Element::Pointer);
         let (shape, held) = (self.shape(address), self.held(address));
-        let stride = match shape {
-            Shape::Indexed { stride, scale, .. } => {
-                stride.and_then(|stride| stride.checked_mul(scale))
-            }
-            _ => shape.stride(),
-        };
-        if let Some((stride, bytes)) = Self::usable(access, stride) {
+        if let Some((stride, bytes)) = Self::usable(transfer, shape) {
             let first = self.first(address);
             let mut allowed = self.holds(range, first, stride, bytes);
             if let Shape::Indexed { stride: Some(step), signed, .. } = shape {
@@ -99,7 +95,7 @@ impl Emitter<'_> {
             return Place { base: pointer(first), lanes: Lanes::Strided(stride), allowed };
         }
 
-        let bytes = Self::touched(access, true);
+        let bytes = Self::touched(transfer.access, true);
         if let (
             Shape::Indexed { stride: None, signed, scale: scale @ 1..=64 },
             Held { main: index, base: Some(base) },
@@ -148,11 +144,11 @@ impl Emitter<'_> {
         self.compare(predicate, first, limit as u64)
     }
 
-    fn shared_place(&self, access: Access, address: Value) -> Place {
+    fn shared_place(&self, transfer: &Transfer, address: Value) -> Place {
         let shared = self.of_context(POINTER, self.layout.shared);
         let size = self.resize(self.of_context(I32, self.layout.shared_bytes), 64);
         let is_proved = |bytes| self.plan.shapes.is_within_shared(address, bytes);
-        if let Some((stride, bytes)) = Self::usable(access, self.shape(address).stride()) {
+        if let Some((stride, bytes)) = Self::usable(transfer, self.shape(address)) {
             let first = self.resize(self.first(address), 64);
             let range = Range { start: I64.constant(0), bytes: size };
             let allowed = if is_proved(bytes) {
@@ -166,7 +162,7 @@ impl Emitter<'_> {
                 allowed,
             };
         }
-        let (index, bytes) = (self.vector(address), Self::touched(access, true));
+        let (index, bytes) = (self.vector(address), Self::touched(transfer.access, true));
         let allowed = if is_proved(bytes) {
             index.ty.constant(u64::MAX)
         } else {

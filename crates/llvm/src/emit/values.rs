@@ -179,11 +179,15 @@ impl Emitter<'_> {
     }
 
     pub(super) fn any(&self, mask: Term) -> Term {
-        if mask.is_vector() { self.compare("ne", self.lane_bits(mask), 0) } else { mask }
+        let Some(lanes) = mask.ty.lanes else { return mask };
+        // Eight lanes fit one register, whose signs a single instruction tests.
+        let eight = |first| self.shuffle(mask, mask, first..first + 8);
+        let folded = (0..lanes).step_by(8).map(eight).reduce(|a, b| self.binary("or", a, b));
+        self.compare("ne", self.bitcast(self.condition(folded.unwrap_or(mask)), Ty::int(8)), 0)
     }
 
     pub(super) fn all(&self, mask: Term) -> Term {
-        if mask.is_vector() { self.compare("eq", self.lane_bits(mask), u64::MAX) } else { mask }
+        self.not(self.any(self.not(mask)))
     }
 
     /// One half of 64-bit lanes.

@@ -69,6 +69,14 @@ impl Shape {
         if let Self::Affine(stride) = self { Some(stride) } else { None }
     }
 
+    /// The step from lane to lane, unless an index wraps within the slice.
+    pub(crate) fn distance(self) -> Option<i64> {
+        match self {
+            Self::Indexed { stride, scale, .. } => stride?.checked_mul(scale),
+            _ => self.stride(),
+        }
+    }
+
     /// The most exact shape that covers both.
     pub(crate) fn meet(self, other: Self) -> Self {
         match (self, other) {

@@ -15,9 +15,29 @@ use wavelift_ir::{Block, Edge, Function, Instruction, Operation, Pure, Terminato
 /// A value in the lane that is followed, in terms of the values at the vote.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Symbol {
-    Truth(Formula),
+    Truth(Bounds),
     Before(Value),
     Unknown,
+}
+
+/// Where a boolean is sure to hold, and where it may.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Bounds {
+    must: Formula,
+    may: Formula,
+}
+
+impl Symbol {
+    /// The formula of a boolean that is known exactly.
+    fn formula(self) -> Option<Formula> {
+        let Self::Truth(Bounds { must, may }) = self else { return None };
+        (must == may).then_some(must)
+    }
+
+    /// Whether equal symbols stand for equal values.
+    fn is_exact(self) -> bool {
+        matches!(self, Self::Before(_)) || self.formula().is_some()
+    }
 }
 
 /// The symbols of a block's live values.
@@ -90,19 +110,65 @@ impl Walk<'_, '_> {
         match self.values.get(&value) {
             Some(&symbol) => symbol,
             None if self.function.type_of(value) == Type::Bool => {
-                self.truth(self.masks.truth(value))
+                let formula = self.masks.formulas.and(self.masks.truth(value), self.outside);
+                Symbol::Truth(Bounds { must: formula, may: formula })
             }
             None => Symbol::Before(value),
         }
     }
 
-    fn truth(&mut self, formula: Formula) -> Symbol {
-        Symbol::Truth(self.masks.formulas.and(formula, self.outside))
+    fn bounds(&self, symbol: Symbol) -> Bounds {
+        match symbol {
+            Symbol::Truth(bounds) => bounds,
+            _ => Bounds { must: Formula::FALSE, may: self.outside },
+        }
+    }
+
+    fn truth(&self, must: Formula, may: Formula) -> Symbol {
+        let is_large = self.masks.formulas.is_large(must) || self.masks.formulas.is_large(may);
+        if is_large { Symbol::Unknown } else { Symbol::Truth(Bounds { must, may }) }
+    }
+
+    fn not(&mut self, a: Symbol) -> Symbol {
+        let Bounds { must, may } = self.bounds(a);
+        let [must, may] = [may, must].map(|bound| self.masks.formulas.and_not(self.outside, bound));
+        self.truth(must, may)
+    }
+
+    fn and(&mut self, a: Symbol, b: Symbol) -> Symbol {
+        let (a, b, formulas) = (self.bounds(a), self.bounds(b), &mut self.masks.formulas);
+        let (must, may) = (formulas.and(a.must, b.must), formulas.and(a.may, b.may));
+        self.truth(must, may)
+    }
+
+    fn or(&mut self, a: Symbol, b: Symbol) -> Symbol {
+        let (a, b, formulas) = (self.bounds(a), self.bounds(b), &mut self.masks.formulas);
+        let (must, may) = (formulas.or(a.must, b.must), formulas.or(a.may, b.may));
+        self.truth(must, may)
+    }
+
+    fn choose(&mut self, condition: Symbol, yes: Symbol, no: Symbol) -> Symbol {
+        let otherwise = self.not(condition);
+        let (yes, no) = (self.and(condition, yes), self.and(otherwise, no));
+        self.or(yes, no)
+    }
+
+    /// What is known of a value that is one of the two.
+    fn either(&mut self, a: Symbol, b: Symbol) -> Symbol {
+        match (a, b) {
+            _ if a == b => a,
+            (Symbol::Truth(a), Symbol::Truth(b)) => {
+                let formulas = &mut self.masks.formulas;
+                let (must, may) = (formulas.and(a.must, b.must), formulas.or(a.may, b.may));
+                self.truth(must, may)
+            }
+            _ => Symbol::Unknown,
+        }
     }
 
     /// Whether a boolean is known to hold or known not to.
     fn decided(&self, symbol: Symbol) -> Option<bool> {
-        let Symbol::Truth(formula) = symbol else { return None };
+        let formula = symbol.formula()?;
         (formula == Formula::FALSE || formula == self.outside).then_some(formula != Formula::FALSE)
     }
 
@@ -139,18 +205,22 @@ impl Walk<'_, '_> {
             (Operation::Pure(Pure::Select), &[Some(holds), ..]) => {
                 return Some(operands[if holds { 1 } else { 2 }]);
             }
-            (Operation::Pure(Pure::And), sides) if sides.contains(&Some(false)) => {
-                return Some(Symbol::Truth(Formula::FALSE));
-            }
             _ => {}
         }
-        let truth = |symbol: &Symbol| {
-            if let Symbol::Truth(formula) = symbol { Some(*formula) } else { None }
-        };
-        let formulas: Option<SmallVec<[Formula; 4]>> = operands.iter().map(truth).collect();
-        let result =
-            formulas.and_then(|formulas| self.masks.logic(instruction.operation, &formulas));
-        Some(result.map_or(Symbol::Unknown, |formula| self.truth(formula)))
+        let is_boolean =
+            instruction.results.iter().any(|&v| self.function.type_of(v) == Type::Bool);
+        Some(match (instruction.operation, &operands[..]) {
+            _ if !is_boolean => Symbol::Unknown,
+            (Operation::Pure(Pure::Not), &[a]) => self.not(a),
+            (Operation::Pure(Pure::And), &[a, b]) => self.and(a, b),
+            (Operation::Pure(Pure::Or), &[a, b]) => self.or(a, b),
+            (Operation::Pure(Pure::Xor), &[a, b]) => {
+                let other = self.not(b);
+                self.choose(a, other, b)
+            }
+            (Operation::Pure(Pure::Select), &[condition, a, b]) => self.choose(condition, a, b),
+            _ => Symbol::Truth(self.bounds(Symbol::Unknown)),
+        })
     }
 
     fn follow(&mut self, source: Block, lap: u8, edge: &Edge) {
@@ -166,11 +236,12 @@ impl Walk<'_, '_> {
             return;
         }
         let key = (LAPS.min(lap + u8::from(edge.target <= source)), edge.target);
-        let old = self.states.get(&key);
-        let agreed =
-            |(&new, &old): (&Symbol, &Symbol)| if new == old { new } else { Symbol::Unknown };
-        let met = old.map_or(state.clone(), |old| state.iter().zip(old).map(agreed).collect());
-        if old != Some(&met) {
+        let old = self.states.get(&key).cloned();
+        let met = match &old {
+            Some(old) => state.iter().zip(old).map(|(&new, &old)| self.either(new, old)).collect(),
+            None => state,
+        };
+        if old.as_ref() != Some(&met) {
             self.states.insert(key, met);
             self.pending.insert(key);
         }
@@ -182,9 +253,8 @@ impl Walk<'_, '_> {
         let live = self.liveness.at_start(join);
         let arrivals: Vec<State> = std::mem::take(&mut self.arrivals).into_values().collect();
         live.iter().enumerate().all(|(index, &value)| {
-            let same = |state: &State| {
-                state[index] != Symbol::Unknown && state[index] == arrivals[0][index]
-            };
+            let same =
+                |state: &State| state[index].is_exact() && state[index] == arrivals[0][index];
             arrivals.iter().all(same)
                 || arrivals.iter().all(|state| !self.matters(value, join, state, visited))
         })
@@ -207,10 +277,7 @@ impl Walk<'_, '_> {
             if !is_passed && !visited.contains(&home) {
                 return Some(formulas.variable(variable));
             }
-            match state[live.binary_search(&boolean).ok()?] {
-                Symbol::Truth(formula) => Some(formula),
-                _ => None,
-            }
+            state[live.binary_search(&boolean).ok()?].formula()
         };
         let demand = formulas.substitute(demand, 1, &at_join);
         let matters = formulas.and(demand, outside) != Formula::FALSE;

@@ -1,0 +1,133 @@
+//! Loads and stores that are known to be allowed: whole vectors where the lanes lie close, and
+//! gathers or a loop where they do not.
+
+use super::Emitter;
+use super::access::Transfer;
+use super::place::{Lanes, Place};
+use super::writer::{I1, I32, Term, Ty};
+use crate::plan::Shape;
+use wavelift_ir::Space;
+
+impl Emitter<'_> {
+    pub(super) fn read(&self, transfer: &Transfer, place: Place, zero_inactive: bool) -> Vec<Term> {
+        let (width, &Transfer { unit, units, pitch, mask, .. }) = (self.plan.width, transfer);
+        let start = |number: u32| self.step(place.base, u64::from(number), pitch);
+        let read = |number: u32| match place.lanes {
+            Lanes::Strided(0) => self.load(unit, start(number)),
+            Lanes::Strided(stride) if stride == transfer.unit_bytes() => {
+                self.load(unit.times(width), start(number))
+            }
+            Lanes::Strided(stride) if transfer.is_dense(stride) => {
+                // The lanes' units, and all between them.
+                let (step, last) = (stride / transfer.unit_bytes(), i64::from(width - 1));
+                let lowest = (step * last).min(0);
+                let count = (step * last).unsigned_abs() as u32 + units;
+                let all = self.load(unit.times(count), self.step(place.base, lowest as u64, pitch));
+                self.shuffle(
+                    all,
+                    all,
+                    (0..=last).map(|lane| (step * lane - lowest) as u32 + number),
+                )
+            }
+            lanes => {
+                let (index, scale) = match lanes {
+                    Lanes::Strided(stride) => (I32.times(width).ramp(0, stride), 1),
+                    Lanes::Scattered { index, scale } => (index, scale),
+                };
+                let words = Ty::int(unit.bits().max(32)).times(width);
+                let pointers = self.step(start(number), index, scale);
+                self.resize(self.gather(words, pointers, mask), unit.bits())
+            }
+        };
+        let is_vector = self.shape(transfer.instruction.results[0]) == Shape::Varying;
+        let finish = |read: Term| {
+            let word = self.resize(read, unit.bits().max(32));
+            let word = if is_vector { self.splat(word, width) } else { word };
+            if zero_inactive {
+                self.select(self.condition(mask), word, word.ty.constant(0))
+            } else {
+                word
+            }
+        };
+        (0..units).map(read).map(finish).collect()
+    }
+
+    pub(super) fn write(&self, transfer: &Transfer, place: Place) {
+        let words =
+            transfer.instruction.operands[2..].iter().map(|&word| self.vector(word)).collect();
+        let data = self.in_units(transfer, words);
+        let narrow = |data: Term| self.resize(data, transfer.unit.bits());
+        let by_lane = || {
+            let mut lanes = self.resize(self.lane_bits(transfer.mask), 32);
+            if matches!(place.lanes, Lanes::Strided(0)) {
+                let skipped =
+                    self.intrinsic("ctlz", &[self.binary("or", lanes, 1), I1.constant(0)]);
+                lanes =
+                    self.binary("and", lanes, self.binary("lshr", I32.constant(1 << 31), skipped));
+            }
+            self.for_each_lane(place, lanes, &data, |_, pointer, units| {
+                for (number, unit) in units.into_iter().enumerate() {
+                    self.store(narrow(unit), self.step(pointer, number as u64, transfer.pitch));
+                }
+            });
+        };
+        if !matches!(place.lanes, Lanes::Strided(stride) if stride == transfer.packed_stride()) {
+            return by_lane();
+        }
+
+        let data: Vec<_> = data.iter().copied().map(narrow).collect();
+        let rows =
+            if transfer.access.space == Space::Private { data } else { vec![self.woven(&data)] };
+        let each_row = |store: &dyn Fn(Term, Term)| {
+            for (number, &row) in rows.iter().enumerate() {
+                store(row, self.step(place.base, number as u64, transfer.pitch));
+            }
+        };
+        let mask_for = |row: Term| {
+            let repeats = row.ty.lanes.unwrap_or(1) / self.plan.width;
+            let lanes = (0..self.plan.width * repeats).map(|element| element / repeats);
+            self.condition(self.shuffle(transfer.mask, transfer.mask, lanes))
+        };
+        let in_part = || match transfer.access.space {
+            _ if !transfer.mask.is_vector() => {}
+            // No other thread sees these, so the idle lanes may be written back.
+            Space::Shared | Space::Private => each_row(&|row, pointer| {
+                self.store(self.select(mask_for(row), row, self.load(row.ty, pointer)), pointer);
+            }),
+            _ if transfer.unit.bits() < 32 => by_lane(),
+            _ => self.when(self.any(transfer.mask), || {
+                each_row(&|row, pointer| {
+                    let arguments = [row, pointer, I32.constant(1), mask_for(row)];
+                    self.call("masked.store", &[row.ty, pointer.ty], None, &arguments);
+                });
+            }),
+        };
+        let is_blended = matches!(transfer.access.space, Space::Shared | Space::Private);
+        if is_blended && transfer.mask.is_vector() {
+            return in_part();
+        }
+        self.either(
+            self.all(transfer.mask),
+            || each_row(&|row, pointer| self.store(row, pointer)),
+            in_part,
+        );
+    }
+
+    /// One vector with the first lane of each, then the second lane of each, and so on.
+    fn woven(&self, vectors: &[Term]) -> Term {
+        let (width, count) = (self.plan.width, vectors.len() as u32);
+        let mut joined = vectors.to_vec();
+        while joined.len() > 1 {
+            let length = 2 * joined[0].ty.lanes.unwrap_or(1);
+            joined = joined
+                .chunks(2)
+                .map(|pair| self.shuffle(pair[0], pair[pair.len() - 1], 0..length))
+                .collect();
+        }
+        self.shuffle(
+            joined[0],
+            joined[0],
+            (0..width * count).map(|at| at % count * width + at / count),
+        )
+    }
+}
