@@ -36,6 +36,8 @@ mod program;
 pub mod raw;
 #[doc(hidden)]
 pub mod session;
+#[doc(hidden)]
+pub mod text;
 
 pub use arguments::Argument;
 pub use buffer::Buffer;

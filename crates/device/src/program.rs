@@ -7,9 +7,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use wavelift_amd::loader::{self, CodeObject, DeviceCode, LoadError};
-use wavelift_amd::{Bytes, Target, UnsupportedTarget, assembler};
+use wavelift_amd::{Bytes, Target, UnsupportedTarget};
 
-use crate::{Error, KernelInfo};
+use crate::{Error, KernelInfo, text};
 
 /// The most that is read from a pipe, which cannot be mapped.
 const MOST_PIPED_BYTES: u64 = 1 << 30;
@@ -49,12 +49,11 @@ impl Program {
     /// whose name ends in `.s` is assembled.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let bytes = read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
-        let is_assembly = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("s"));
-        Self::new(
-            if is_assembly { assemble(path, &bytes)? } else { bytes },
-            Origin(Some(path.into())),
-        )
+        let bytes = match path.extension().is_some_and(|it| it.eq_ignore_ascii_case("s")) {
+            true => text::assemble(path, None)?.code_object().into(),
+            false => read(path)?,
+        };
+        Self::new(bytes, Origin(Some(path.into())))
     }
 
     /// Takes a file's contents.
@@ -82,8 +81,7 @@ impl Program {
 
     /// Uses the code for the GPU `name`, where the default is the first that is supported.
     pub fn with_target(mut self, name: &str) -> Result<Self, Error> {
-        let target = name.parse::<Target>();
-        let target = target.map_err(|error| Error::UnsupportedTarget(error.to_string()))?;
+        let target = target_named(name)?;
         if !self.code.iter().any(|code| code.target() == Ok(target)) {
             // Code for no supported GPU at all has the better message.
             self.chosen_target()?;
@@ -130,15 +128,16 @@ impl Program {
     }
 }
 
-fn assemble(path: &Path, text: &[u8]) -> Result<Bytes, Error> {
-    match assembler::assemble(&String::from_utf8_lossy(text), None) {
-        Ok(assembly) => Ok(assembly.code_object().into()),
-        Err(error) => Err(Error::InvalidCode(format!("{}:{error}", path.display()))),
-    }
+pub(crate) fn target_named(name: &str) -> Result<Target, Error> {
+    name.parse().map_err(|error: UnsupportedTarget| Error::UnsupportedTarget(error.to_string()))
+}
+
+pub(crate) fn read(path: &Path) -> Result<Bytes, Error> {
+    map_or_read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })
 }
 
 #[allow(unsafe_code)]
-fn read(path: &Path) -> io::Result<Bytes> {
+fn map_or_read(path: &Path) -> io::Result<Bytes> {
     let file = File::open(path)?;
     if file.metadata()?.is_file() {
         // SAFETY: `Program::open` asks that the file stays as it is, as loading a library does.

@@ -1,6 +1,13 @@
 //! The `wavelift` command.
 
+mod asm;
+mod dis;
 mod exec;
+mod info;
+mod input;
+mod isa;
+mod run;
+mod settings;
 mod whole_file;
 
 use std::fmt::Display;
@@ -19,11 +26,21 @@ const WRONG_CALL: u8 = 2;
 #[command(name = "wavelift", version)]
 enum Command {
     Exec(exec::Exec),
+    Run(run::Run),
+    Info(info::Info),
+    Dis(dis::Dis),
+    Asm(asm::Asm),
+    Isa(isa::Isa),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Exec(command) => command.perform(),
+        Command::Run(command) => command.perform(),
+        Command::Info(command) => command.perform(),
+        Command::Dis(command) => command.perform(),
+        Command::Asm(command) => command.perform(),
+        Command::Isa(command) => command.perform(),
     };
     outcome.unwrap_or_else(|error| {
         // A reader such as `head` has all that it wants.
@@ -31,7 +48,10 @@ fn main() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         say(format_args!("{error:#}"));
-        WRONG_CALL.into()
+        match error.downcast_ref() {
+            Some(wavelift_device::Error::Fault(_)) => FAULT.into(),
+            _ => WRONG_CALL.into(),
+        }
     })
 }
 

@@ -18,7 +18,7 @@ impl WholeFile {
     pub fn create(destination: &Path) -> io::Result<Self> {
         // A link keeps pointing at the file, and the file keeps its permissions.
         let destination =
-            fs::canonicalize(destination).or_else(|_| std::path::absolute(destination))?;
+            fs::canonicalize(destination).or_else(|_| place_of_new_file(destination))?;
         let existing = fs::metadata(&destination).ok();
         if existing.as_ref().is_some_and(|found| !found.is_file()) {
             return Err(io::Error::other("it is not an ordinary file"));
@@ -47,6 +47,18 @@ impl WholeFile {
         self.unfinished.persist(self.destination)?;
         Ok(())
     }
+}
+
+/// What a message says before the cause.
+pub fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+fn place_of_new_file(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    let (folder, name) =
+        path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
+    Ok(fs::canonicalize(folder)?.join(name))
 }
 
 impl Write for WholeFile {

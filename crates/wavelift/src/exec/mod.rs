@@ -4,11 +4,9 @@ mod child;
 mod library;
 mod listener;
 mod report;
-mod session;
 
 use std::ffi::OsString;
 use std::fs::Permissions;
-use std::num::NonZeroUsize;
 use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
@@ -19,21 +17,19 @@ use std::{env, io};
 use anyhow::{Context, Result, anyhow};
 use nix::sys::signal::Signal;
 use tempfile::TempDir;
+use wavelift_device::{session, text};
 
 use self::child::Child;
 use self::listener::Listener;
 use self::report::Report;
+use crate::settings::Settings;
 
 /// Run an unmodified program, and its children, with wavelift as its GPU
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  wavelift exec --engine jit ./program --size 1024")]
 pub struct Exec {
-    /// How kernels are run
-    #[arg(long, default_value = "auto", value_parser = ["auto", "jit", "interp"])]
-    engine: String,
-    /// How many host threads run blocks [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    settings: Settings,
     /// The GPU to present [default: one that the program has code for]
     #[arg(long)]
     arch: Option<String>,
@@ -51,6 +47,7 @@ pub struct Exec {
 impl Exec {
     /// Runs the program, and returns the status to exit with.
     pub fn perform(self) -> Result<ExitCode> {
+        self.arch.as_deref().map(text::check_target).transpose()?;
         let mut report = Report::new(self.json);
         let status = self.supervise(&mut report)?;
         if self.stats {
@@ -91,8 +88,8 @@ impl Exec {
         let mut program = Command::new(&self.command[0]);
         program.args(&self.command[1..]).env(session::SOCKET, socket);
         for (name, value) in [
-            (session::ENGINE, Some(self.engine.to_string())),
-            (session::THREADS, self.threads.map(|threads| threads.to_string())),
+            (session::ENGINE, Some(self.settings.engine.to_string())),
+            (session::THREADS, self.settings.threads.map(|threads| threads.to_string())),
             (session::ARCH, self.arch.clone()),
             (session::STATISTICS, self.stats.then(|| "1".to_owned())),
         ] {

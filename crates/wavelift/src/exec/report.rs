@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde_json::json;
+use wavelift_device::session::Message;
 
-use super::session::Message;
 use crate::say;
 
 /// The messages of one `exec` so far.

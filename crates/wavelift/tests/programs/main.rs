@@ -67,6 +67,13 @@ fn seeds() -> Range<u64> {
     first.parse().unwrap()..end.parse().unwrap()
 }
 
+/// Writes a file so that a test running beside this one never sees a part of it.
+fn write_whole(path: &Path, contents: impl AsRef<[u8]>) {
+    let unfinished = tempfile::NamedTempFile::new_in(path.parent().unwrap()).unwrap();
+    fs::write(&unfinished, contents).unwrap();
+    unfinished.persist(path).unwrap();
+}
+
 fn programs() -> Vec<Program> {
     let mut paths: Vec<_> = fs::read_dir(sources()).unwrap().map(|x| x.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "hip"));
@@ -75,7 +82,7 @@ fn programs() -> Vec<Program> {
     fs::create_dir_all(&generated).unwrap();
     for seed in seeds() {
         let path = generated.join(format!("random_{seed}.hip"));
-        support::write_whole(&path, random::program(seed));
+        write_whole(&path, random::program(seed));
         paths.push(path);
     }
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");

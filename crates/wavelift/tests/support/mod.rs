@@ -1,4 +1,4 @@
-//! Builds HIP sources and runs the executable, for both test binaries.
+//! Builds HIP sources and runs the executable, for each test binary.
 
 use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -94,11 +94,4 @@ fn hash_with_headers(file: &Path, folders: &[&Path], hasher: &mut DefaultHasher)
         let header = folders.iter().map(|folder| folder.join(name)).find(|path| path.exists());
         hash_with_headers(&header.unwrap_or_else(|| panic!("no header {name}")), folders, hasher);
     }
-}
-
-/// Writes a file so that a test running beside this one never sees a part of it.
-pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) {
-    let unfinished = tempfile::NamedTempFile::new_in(path.parent().unwrap()).unwrap();
-    fs::write(&unfinished, contents).unwrap();
-    unfinished.persist(path).unwrap();
 }

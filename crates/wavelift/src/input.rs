@@ -1,0 +1,26 @@
+//! The options by which commands name a file of device code.
+
+use std::path::PathBuf;
+
+use wavelift_device::{Error, Program};
+
+/// A file, and the target to take from it.
+#[derive(clap::Args)]
+pub struct Input {
+    /// A code object, an offload bundle, a .s file, or a program or library with GPU code inside
+    pub file: PathBuf,
+    /// The target whose code to use [default: the first that is supported]
+    #[arg(long)]
+    pub arch: Option<String>,
+}
+
+impl Input {
+    /// Opens the file.
+    pub fn open(&self) -> Result<Program, Error> {
+        let program = Program::open(&self.file)?;
+        match &self.arch {
+            Some(arch) => program.with_target(arch),
+            None => Ok(program),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! NumPy's `.npy` files, to and from the layout that a kernel sees: little-endian, in C order.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
+
+/// How a file stores its array.
+pub struct Layout {
+    /// The header is kept as it was read, so that an array written back differs only in its data.
+    header: Vec<u8>,
+    element: DType,
+    element_size: usize,
+    /// The shape, where the file has the first index running fastest.
+    fortran_shape: Option<Vec<usize>>,
+}
+
+/// Reads a file, and returns its elements as a kernel wants them.
+pub fn read(path: &Path) -> Result<(Layout, Vec<u8>)> {
+    let mut bytes = std::fs::read(path)?;
+    let layout = Layout::parse(&bytes)?;
+    bytes.drain(..layout.header.len());
+    layout.swap_big_endian(&mut bytes);
+    if let Some(shape) = &layout.fortran_shape {
+        bytes = reverse_axes(&bytes, shape.iter().rev().copied(), layout.element_size);
+    }
+    Ok((layout, bytes))
+}
+
+impl Layout {
+    /// The layout of a new one-dimensional array. `element` is a NumPy type string such as `<u4`.
+    pub fn vector(element: &str, count: usize) -> Result<Self> {
+        let element = DType::Plain(element.parse()?);
+        let options = WriteOptions::new_header_only().dtype(element.clone());
+        let header = options.shape(&[count as u64]).writer(Vec::new()).write_header_only()?;
+        let element_size = element.num_bytes().context("the elements have no fixed size")?;
+        Ok(Self { header, element, element_size, fortran_shape: None })
+    }
+
+    fn parse(file: &[u8]) -> Result<Self> {
+        ensure!(!file.starts_with(b"PK"), "it is a .npz archive; save one array with numpy.save");
+        ensure!(file.starts_with(b"\x93NUMPY"), "it is not a .npy file; save it with numpy.save");
+        check_header_limits(file)?;
+        let mut data = file;
+        let header = NpyHeader::from_reader(&mut data).context("its header is damaged")?;
+        let element = header.dtype();
+        let Some(element_size) = element.num_bytes() else {
+            bail!("it holds Python objects; convert it to numbers with astype");
+        };
+        let shape: Vec<usize> = header.shape().iter().map(|&length| length as usize).collect();
+        ensure!(
+            shape.iter().try_fold(element_size, |size, &length| size.checked_mul(length))
+                == Some(data.len()),
+            "it has {} bytes of data, which is not shape {shape:?} of {element_size}-byte elements",
+            data.len()
+        );
+        let is_fortran = header.order() == Order::Fortran && !data.is_empty();
+        Ok(Self {
+            header: file[..file.len() - data.len()].to_vec(),
+            element,
+            element_size,
+            fortran_shape: is_fortran.then_some(shape),
+        })
+    }
+
+    /// Writes a file of this layout whose elements a kernel left in `bytes`.
+    pub fn write(&self, mut bytes: Vec<u8>, file: &mut impl Write) -> io::Result<()> {
+        self.swap_big_endian(&mut bytes);
+        let stored = match &self.fortran_shape {
+            Some(shape) => {
+                Cow::Owned(reverse_axes(&bytes, shape.iter().copied(), self.element_size))
+            }
+            None => Cow::Borrowed(&bytes),
+        };
+        file.write_all(&self.header)?;
+        file.write_all(&stored)
+    }
+
+    fn swap_big_endian(&self, bytes: &mut [u8]) {
+        swap_big_endian(&self.element, bytes);
+    }
+}
+
+/// Refuses headers that would make the parser allocate or recurse without bound.
+fn check_header_limits(file: &[u8]) -> Result<()> {
+    const DEEPEST: i32 = 8;
+    let (start, length) = match *file.get(6..).unwrap_or_default() {
+        [1, _, a, b, ..] => (10, u32::from_le_bytes([a, b, 0, 0])),
+        [2 | 3, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d])),
+        _ => return Ok(()),
+    };
+    let text = file.get(start..start + length as usize).context("it ends inside its header")?;
+    let mut depth = 0;
+    for byte in text {
+        depth += i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte));
+        ensure!(depth <= DEEPEST, "its header nests more than {DEEPEST} deep");
+    }
+    Ok(())
+}
+
+/// Reverses each big-endian number in `bytes`, which are whole elements.
+fn swap_big_endian(element: &DType, bytes: &mut [u8]) {
+    let Some(size @ 1..) = element.num_bytes() else { return };
+    match element {
+        DType::Plain(plain) if plain.endianness() == Endianness::Big => {
+            let number_size = match plain.type_char() {
+                TypeChar::ByteStr | TypeChar::RawData => 1,
+                TypeChar::UnicodeStr => 4,
+                TypeChar::Complex => size / 2,
+                _ => size,
+            };
+            bytes.chunks_exact_mut(number_size).for_each(<[u8]>::reverse);
+        }
+        DType::Plain(_) => {}
+        DType::Array(_, inner) => swap_big_endian(inner, bytes),
+        DType::Record(fields) => {
+            for mut record in bytes.chunks_exact_mut(size) {
+                for field in fields {
+                    let (own, rest) = record.split_at_mut(field.dtype.num_bytes().unwrap_or(0));
+                    swap_big_endian(&field.dtype, own);
+                    record = rest;
+                }
+            }
+        }
+    }
+}
+
+/// Transposes a non-empty C-order array, which turns either memory order into the other.
+fn reverse_axes(bytes: &[u8], shape: impl Iterator<Item = usize>, element_size: usize) -> Vec<u8> {
+    let mut stride = bytes.len();
+    let axes: Vec<(usize, usize)> = shape
+        .map(|length| {
+            stride /= length;
+            (length, stride)
+        })
+        .collect();
+    let mut reversed = Vec::with_capacity(bytes.len());
+    for position in 0..bytes.len() / element_size {
+        let (_, offset) = axes.iter().fold((position, 0), |(rest, offset), (length, stride)| {
+            (rest / length, offset + rest % length * stride)
+        });
+        reversed.extend_from_slice(&bytes[offset..offset + element_size]);
+    }
+    reversed
+}
