@@ -135,7 +135,8 @@ fn by_chunks(
 #[derive(Clone, Copy)]
 struct Window {
     span: Span,
-    host: *mut u8,
+    /// Where address zero lies.
+    origin: usize,
 }
 
 impl Window {
@@ -147,7 +148,7 @@ impl Window {
 
     #[inline(always)]
     fn at(self, address: u64) -> *mut u8 {
-        self.host.wrapping_add(address as usize)
+        self.origin.wrapping_add(address as usize) as *mut u8
     }
 }
 
@@ -181,7 +182,7 @@ impl Address for u32 {
     #[inline(always)]
     fn window(_: &Step, machine: &Machine) -> Window {
         let span = Span { start: 0, bytes: machine.context.shared_bytes.into() };
-        Window { span, host: machine.context.shared }
+        Window { span, origin: machine.context.shared as usize }
     }
 }
 
@@ -190,7 +191,7 @@ impl Address for u64 {
     fn window(step: &Step, machine: &Machine) -> Window {
         // SAFETY: the sites are this program's.
         let span = unsafe { *machine.context.sites.add(step.numbers[0] as usize) };
-        Window { span, host: std::ptr::with_exposed_provenance_mut(0) }
+        Window { span, origin: 0 }
     }
 }
 
@@ -329,7 +330,7 @@ fn private_words(step: &Step, frame: Frame, machine: &mut Machine) -> Next {
             let (host, row_length) = (machine.wave.private, machine.wave_size());
             let window = Window {
                 span: Span { start: 0, bytes: machine.context.private_bytes.into() },
-                host,
+                origin: host as usize,
             };
             let (addresses, active) = (frame.chunk::<u32>(step.operands[0], chunk), spread(mask));
             let address = |index: usize| frame.element::<u32>(step.operands[0], chunk, index);

@@ -1,0 +1,68 @@
+//! Runs seeded random kernels as lifted, optimised and compiled, and compares all that they write.
+//!
+//! `WAVELIFT_SEEDS=1000..50000` picks other seeds. A failure prints a kernel that is cut down to what
+//! matters.
+
+mod accesses;
+#[path = "../common/mod.rs"]
+mod common;
+mod control;
+mod machine;
+mod operations;
+mod plan;
+
+use common::{Case, Way, difference};
+use plan::Plan;
+use std::ops::Range;
+
+fn seeds(quick: Range<u64>) -> Range<u64> {
+    let Ok(seeds) = std::env::var("WAVELIFT_SEEDS") else { return quick };
+    let (first, end) = seeds.split_once("..").expect("WAVELIFT_SEEDS is FIRST..END");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+/// How a way's result differs from that of the kernel as lifted.
+fn disagreement(case: &Case, way: Way) -> Option<String> {
+    use wavelift_engine::Cause::Access;
+    match (case.run(way), case.run(Way::AS_LIFTED)) {
+        (Ok(found), Ok(expected)) => difference(&found, &expected),
+        (Err(a), Err(b)) if matches!((&a.cause, &b.cause), (Access(_), Access(_))) => None,
+        (found, expected) => {
+            Some(format!("the fault is {:?} and must be {:?}", found.err(), expected.err()))
+        }
+    }
+}
+
+fn check(seeds: Range<u64>, way: Way) {
+    for seed in seeds {
+        let way = Way { threads: 1 + seed as usize % 2, ..way };
+        let fails = |plan: &Plan| disagreement(&machine::build(plan), way).is_some();
+        let plan = Plan::new(seed);
+        if fails(&plan) {
+            let case = machine::build(&plan.shrink(fails));
+            let Case { grid, block, functions, .. } = &case;
+            let (problem, entry) = (disagreement(&case, way), &functions[&wavelift_ir::Start::Entry]);
+            panic!("{entry}\nseed {seed}, grid {grid:?}, block {block:?}, {way:?}: {problem:?}");
+        }
+    }
+}
+
+#[test]
+fn the_passes_and_the_fast_paths_change_no_result() {
+    check(seeds(0..600), Way::INTERPRETED);
+}
+
+#[test]
+fn compiling_changes_no_result() {
+    check(seeds(0..80), Way::COMPILED);
+}
+
+/// Equal results would say little if the kernels mostly faulted or wrote nothing.
+#[test]
+fn most_kernels_end_and_write() {
+    let writes = |seed: &u64| {
+        let case = machine::build(&Plan::new(*seed));
+        case.run(Way::AS_LIFTED).is_ok_and(|buffers| buffers != case.buffers)
+    };
+    assert!((0..100).filter(writes).count() >= 85);
+}

@@ -1,0 +1,249 @@
+//! The statements that compute.
+
+use crate::common::awkward_bits;
+use crate::machine::{DATA_REGISTERS, EXEC, FLAG, MASKS, MODE, Machine, SIGNATURES, SPILLS};
+use wavelift_ir::Register::{Scalar, Vector};
+use wavelift_ir::{IntCondition, Named, Operation, Pure, Type, Value};
+
+impl Machine {
+    /// A statement without a body.
+    pub fn simple_statement(&mut self) {
+        let kinds: [(u32, fn(&mut Self)); 22] = [
+            (6, |it| it.integer_arithmetic(true)),
+            (3, |it| it.integer_arithmetic(false)),
+            (4, |it| it.any_arithmetic(true)),
+            (2, |it| it.any_arithmetic(false)),
+            (4, Self::float_arithmetic),
+            (2, Self::wide_sum),
+            (2, Self::copy),
+            (3, Self::compare),
+            (2, Self::mask_logic),
+            (1, Self::leave_out_lanes),
+            (2, Self::cross_lanes),
+            (1, Self::spill),
+            (1, Self::change_mode),
+            (6, Self::shared_access),
+            (6, Self::global_access),
+            (2, Self::private_access),
+            (1, Self::generic_access),
+            (2, Self::read_input),
+            (1, Self::add_to_total),
+            (2, Self::barrier),
+            (1, Self::suspend),
+            (1, Self::jump),
+        ];
+        let has = |index: usize| index == 0 || self.kinds >> index & 1 != 0;
+        let present = kinds.into_iter().enumerate().filter(|(index, _)| has(*index));
+        let weighted: Vec<_> = present.flat_map(|(_, (weight, kind))| vec![kind; weight as usize]).collect();
+        self.pick(&weighted)(self);
+    }
+
+    /// A register that has one after it.
+    fn register(&mut self) -> u16 {
+        self.random.u16(..DATA_REGISTERS - 1)
+    }
+
+    /// An operand, which is uniform unless `per_lane`.
+    pub fn source(&mut self, ty: Type, per_lane: bool) -> Value {
+        let kind = if per_lane && !self.one_in(4) { Vector } else { Scalar };
+        if self.one_in(5) {
+            let bits = awkward_bits(&mut self.random, ty);
+            return self.code.constant(ty, bits);
+        }
+        let first = self.register();
+        let [low, high] = [first, first + 1].map(|number| self.code.read(kind(number)));
+        match ty {
+            Type::Bool if per_lane => {
+                let first = self.pick(&[MASKS[0], MASKS[1], EXEC]);
+                self.mask(first)
+            }
+            Type::Bool => {
+                let flag = self.code.read(Scalar(FLAG));
+                self.with(Pure::Compare(IntCondition::NotEqual), flag, 0)
+            }
+            Type::I32 if per_lane && self.one_in(8) => self.thread(),
+            Type::I32 => self.pick(&[low, high]),
+            Type::I64 => self.code.pack(low, high),
+            Type::F32 => self.code.from_bits(low),
+            Type::F64 => {
+                let bits = self.code.pack(low, high);
+                self.code.from_bits(bits)
+            }
+        }
+    }
+
+    /// Puts a value in some registers.
+    pub fn keep(&mut self, mut value: Value, per_lane: bool) {
+        if self.code.type_of(value).is_float() {
+            value = self.code.to_bits(value);
+        }
+        let words = match self.code.type_of(value) {
+            Type::Bool if per_lane => {
+                let (first, bits) = (self.pick(&MASKS), self.ballot(value));
+                return self.set_pair(first, bits);
+            }
+            Type::Bool => {
+                let [one, zero] = [1, 0].map(|bits| self.code.i32(bits));
+                let flag = self.code.select(value, one, zero);
+                return self.code.write(Scalar(FLAG), flag);
+            }
+            Type::I64 => vec![self.code.low(value), self.code.high(value)],
+            _ => vec![value],
+        };
+        for (number, word) in (self.register()..).zip(words) {
+            match per_lane {
+                true => self.set_vector(number, word),
+                false => self.code.write(Scalar(number), word),
+            }
+        }
+    }
+
+    fn compute(&mut self, pure: Pure, types: &[Type], per_lane: bool) -> Value {
+        let mut operands: Vec<_> = types.iter().map(|&ty| self.source(ty, per_lane)).collect();
+        operands.extend(pure.has_mode().then(|| self.code.read(Scalar(MODE))));
+        self.code.value(pure, &operands)
+    }
+
+    fn any_arithmetic(&mut self, per_lane: bool) {
+        let (pure, types) = &SIGNATURES[self.random.usize(..SIGNATURES.len())];
+        let value = self.compute(*pure, types, per_lane);
+        self.keep(value, per_lane);
+    }
+
+    fn integer_arithmetic(&mut self, per_lane: bool) {
+        use Pure::*;
+        let ty = self.pick(&[Type::I32, Type::I32, Type::I32, Type::I64]);
+        let pure = self.pick(&[Add, Add, Subtract, Multiply, Xor, And, Or, Select, ShiftLeft, SignedShiftRight]);
+        let value = match pure {
+            Select => self.compute(pure, &[Type::Bool, ty, ty], per_lane),
+            ShiftLeft | SignedShiftRight => self.compute(pure, &[ty, Type::I32], per_lane),
+            _ => self.compute(pure, &[ty, ty], per_lane),
+        };
+        self.keep(value, per_lane);
+    }
+
+    fn float_arithmetic(&mut self) {
+        use Pure::*;
+        let ty = self.pick(&[Type::F32, Type::F32, Type::F32, Type::F64]);
+        let (pure, count) = self.pick(&[(FloatAdd, 2), (FloatMultiply, 2), (FusedMultiplyAdd, 3), (Negate, 1)]);
+        let value = self.compute(pure, &[ty; 3][..count], true);
+        self.keep(value, true);
+    }
+
+    /// `a + b` or `a - b` in two halves, with the carry passing through a mask if it is per-lane.
+    pub fn chain(&mut self, a: Value, b: Value, subtracts: bool) -> Value {
+        let (result, flag) = match subtracts {
+            true => (Pure::SubtractWithBorrow, Pure::Borrow),
+            false => (Pure::AddWithCarry, Pure::Carry),
+        };
+        let operands = [self.code.low(a), self.code.low(b), self.code.bool(false)];
+        let (low, mut carry) = (self.code.value(result, &operands), self.code.value(flag, &operands));
+        if self.code.function().is_per_lane(carry) && self.one_in(2) {
+            let bits = self.code.value(Operation::Ballot, &[carry]);
+            self.set_pair(MASKS[1], bits);
+            carry = self.mask(MASKS[1]);
+        }
+        let operands = [self.code.high(a), self.code.high(b), carry];
+        let high = self.code.value(result, &operands);
+        self.code.pack(low, high)
+    }
+
+    fn wide_sum(&mut self) {
+        let (per_lane, subtracts) = (self.random.bool(), self.one_in(3));
+        let [a, b] = [(); 2].map(|()| self.source(Type::I64, per_lane));
+        let sum = self.chain(a, b, subtracts);
+        self.keep(sum, per_lane);
+    }
+
+    fn copy(&mut self) {
+        let (per_lane, ty) = (!self.one_in(3), self.pick(&[Type::I32, Type::I64]));
+        let value = self.source(ty, per_lane);
+        self.keep(value, per_lane);
+    }
+
+    /// A condition that often holds in some lanes only.
+    pub fn condition(&mut self, per_lane: bool) -> Value {
+        let how = Pure::Compare(self.pick(IntCondition::ALL));
+        match self.random.u32(..4) {
+            0 => self.source(Type::Bool, per_lane),
+            1 => self.compute(how, &[Type::I32; 2], per_lane),
+            2 if per_lane => {
+                let (thread, limit) = (self.thread(), self.random.u32(..80));
+                self.with(how, thread, limit)
+            }
+            _ => {
+                let word = self.source(Type::I32, per_lane);
+                let bits = self.with(Pure::And, word, 3);
+                self.with(how, bits, 1)
+            }
+        }
+    }
+
+    fn compare(&mut self) {
+        let per_lane = !self.one_in(4);
+        let condition = self.condition(per_lane);
+        self.keep(condition, per_lane);
+    }
+
+    /// Logic on masks as numbers, which sets the flag. Some take or give data.
+    fn mask_logic(&mut self) {
+        let [a, b] = [(); 2].map(|()| {
+            let first = self.pick(&[MASKS[0], MASKS[1], EXEC, EXEC, 0]);
+            let bits = self.pair(first);
+            if self.one_in(4) { self.code.not(bits) } else { bits }
+        });
+        let (pure, first) = (self.pick(&[Pure::And, Pure::Or, Pure::Xor]), self.pick(&[MASKS[0], MASKS[1], 2]));
+        let (bits, zero) = (self.code.value(pure, &[a, b]), self.code.i64(0));
+        self.set_pair(first, bits);
+        let flag = self.code.compare(IntCondition::NotEqual, bits, zero);
+        self.keep(flag, false);
+    }
+
+    /// Stops some lanes until the enclosing statement ends.
+    fn leave_out_lanes(&mut self) {
+        if self.depth > 0 {
+            let condition = self.condition(true);
+            let bits = self.ballot(condition);
+            self.set_pair(EXEC, bits);
+        }
+    }
+
+    fn cross_lanes(&mut self) {
+        let (word, exec) = (self.source(Type::I32, true), self.mask(EXEC));
+        let (lane, uniform) = (self.source(Type::I32, true), self.source(Type::I32, false));
+        let (operation, operands) = match self.random.u32(..6) {
+            0 => (Operation::Shuffle, vec![word, lane]),
+            1 => {
+                let (own, distance) = (self.code.value(Operation::LaneId, &[]), 1 << self.random.u32(..6));
+                let pure = self.pick(&[Pure::Xor, Pure::Add, Pure::Subtract]);
+                (Operation::Shuffle, vec![word, self.with(pure, own, distance)])
+            }
+            2 => (Operation::Send, vec![word, lane, exec]),
+            3 => (Operation::ReadLane, vec![word, uniform]),
+            4 => {
+                let bits = self.pair(EXEC);
+                (Operation::ReadLane, vec![word, self.code.value(Pure::TrailingZeros, &[bits])])
+            }
+            _ => (Operation::WriteLane, vec![word, self.source(Type::I32, false), uniform]),
+        };
+        let value = self.code.value(operation, &operands);
+        self.keep(value, operation != Operation::ReadLane);
+    }
+
+    fn spill(&mut self) {
+        let (spills, lane) = (self.code.read(Vector(SPILLS)), self.pick(&[0, 1, 33]));
+        if self.random.bool() {
+            let word = self.with(Operation::ReadLane, spills, lane);
+            return self.keep(word, false);
+        }
+        let operands = [spills, self.source(Type::I32, false), self.code.i32(lane)];
+        let spills = self.code.value(Operation::WriteLane, &operands);
+        self.code.write(Vector(SPILLS), spills);
+    }
+
+    fn change_mode(&mut self) {
+        let bits = self.pick(&[0, 12]);
+        let mode = if self.one_in(3) { self.source(Type::I32, false) } else { self.code.i32(bits) };
+        self.code.write(Scalar(MODE), mode);
+    }
+}
