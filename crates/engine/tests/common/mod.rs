@@ -9,7 +9,9 @@ use wavelift_engine::{
     DeviceAddress, Engine, Event, Fault, Hooks, Memory, Mode, Observer, Options, PreparedKernel,
     Purpose, WaveView,
 };
-use wavelift_ir::{Block, FrontEnd, Function, Kernel, Launch, Named, Pure, Register, Start, Terminator, Type, text};
+use wavelift_ir::{
+    Block, FrontEnd, Function, Kernel, Launch, Named, Pure, Register, Start, Terminator, Type, text,
+};
 
 /// Where a jump to offset zero goes.
 pub const IMAGE_BASE: u64 = 0x1000_0000;
@@ -42,7 +44,14 @@ impl Case {
             ..Kernel::default()
         };
         let (block, functions) = ([kernel.wave_size, 1, 1], [(Start::Entry, entry)].into());
-        Self { kernel, functions, grid: [1; 3], block, buffers: Vec::new(), inner_pointers: Vec::new() }
+        Self {
+            kernel,
+            functions,
+            grid: [1; 3],
+            block,
+            buffers: Vec::new(),
+            inner_pointers: Vec::new(),
+        }
     }
 
     pub fn parse(entry: &str) -> Self {
@@ -163,7 +172,8 @@ pub fn difference(found: &[Vec<u32>], expected: &[Vec<u32>]) -> Option<String> {
 pub fn signatures() -> Vec<(Pure, Vec<Type>)> {
     let mut lists = vec![Vec::new()];
     for shorter in 0..1 + Type::ALL.len() + Type::ALL.len().pow(2) {
-        let longer: Vec<_> = Type::ALL.iter().map(|&ty| [&lists[shorter][..], &[ty]].concat()).collect();
+        let longer: Vec<_> =
+            Type::ALL.iter().map(|&ty| [&lists[shorter][..], &[ty]].concat()).collect();
         lists.extend(longer);
     }
     let fits = |pure: Pure, types: &[Type]| {
@@ -186,7 +196,9 @@ pub fn awkward_bits(random: &mut fastrand::Rng, ty: Type) -> u64 {
         (true, 3) => [format.least_normal(), format.infinity(), format.nan()][random.usize(..3)],
         (true, 4) => random.u64(..4 * format.least_normal()),
         (true, 5) => power([0, 23, 31, 32, 52, 63, 64][random.usize(..7)]) * format.least_normal(),
-        (true, _) => (power(0) - 2) * format.least_normal() + format.least_normal() / 8 * random.u64(..48),
+        (true, _) => {
+            (power(0) - 2) * format.least_normal() + format.least_normal() / 8 * random.u64(..48)
+        }
     };
     let bits = centre.wrapping_add_signed([-1, 0, 0, 1][random.usize(..4)]);
     let negated = if ty.is_float() { bits ^ format.sign() } else { bits.wrapping_neg() };

@@ -50,8 +50,9 @@ fn run(file: &str) -> Result<(), Failed> {
         let problem = match case.run(way) {
             Ok(_) if !message.is_empty() => Some("there was no fault".to_owned()),
             Ok(found) => difference(&found, &expected),
-            Err(fault) => Some(fault.to_string())
-                .filter(|text| message.is_empty() || message.iter().any(|part| !text.contains(part))),
+            Err(fault) => Some(fault.to_string()).filter(|text| {
+                message.is_empty() || message.iter().any(|part| !text.contains(part))
+            }),
         };
         if let Some(problem) = problem {
             return Err(format!("{way:?}: {problem}").into());

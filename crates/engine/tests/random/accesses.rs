@@ -4,8 +4,8 @@
 use crate::machine::{EPOCH, EXEC, INPUT_WORDS, Machine, Pointer, REGION_BYTES};
 use wavelift_ir::Register::Scalar;
 use wavelift_ir::{
-    Access, Atomic, Axis, Named, Operation, Ordering, PRIVATE_APERTURE, Pure, SHARED_APERTURE, Space,
-    Type, Value,
+    Access, Atomic, Axis, Named, Operation, Ordering, PRIVATE_APERTURE, Pure, SHARED_APERTURE,
+    Space, Type, Value,
 };
 
 /// What a statement does, before it has an address.
@@ -26,7 +26,8 @@ impl Machine {
 
     /// The offset of the wave's region among those of its block.
     pub fn region(&mut self) -> Value {
-        let (wave, epoch) = (self.code.value(Operation::WaveId, &[]), self.code.read(Scalar(EPOCH)));
+        let (wave, epoch) =
+            (self.code.value(Operation::WaveId, &[]), self.code.read(Scalar(EPOCH)));
         let turned = self.code.add(wave, epoch);
         let wrapped = self.with(Pure::Subtract, turned, self.waves());
         let number = self.code.value(Pure::UnsignedMinimum, &[turned, wrapped]);
@@ -53,8 +54,12 @@ impl Machine {
                 self.code.subtract(last, lane)
             }
             3 => {
-                let (pure, constant) =
-                    self.pick(&[(Pure::Xor, 1), (Pure::Xor, 16), (Pure::And, 15), (Pure::UnsignedShiftRight, 1)]);
+                let (pure, constant) = self.pick(&[
+                    (Pure::Xor, 1),
+                    (Pure::Xor, 16),
+                    (Pure::And, 15),
+                    (Pure::UnsignedShiftRight, 1),
+                ]);
                 self.with(pure, lane, constant)
             }
             4 if self.block[1] > 1 => {
@@ -69,7 +74,8 @@ impl Machine {
             }
             _ => lane,
         };
-        let strides = [intent.bytes, intent.bytes, intent.bytes, 8, 16, if intent.atomic { 8 } else { 4 }];
+        let strides =
+            [intent.bytes, intent.bytes, intent.bytes, 8, 16, if intent.atomic { 8 } else { 4 }];
         let (stride, elements) = (self.pick(&strides), self.pick(&[0, 0, 0, 1, 2, 16, 17]));
         let odd = u32::from(!intent.atomic && self.one_in(16));
         let scaled = self.with(Pure::Multiply, index, stride);
@@ -178,6 +184,7 @@ impl Machine {
         let (index, addend) = (self.source(Type::I32, true), self.source(Type::I32, true));
         let offset = self.with(Pure::And, index, 0xfc);
         let operands = [self.offset_pointer(Pointer::Totals, offset), self.mask(EXEC), addend];
-        self.code.append(Operation::Atomic(Atomic::Add, Access::plain(Space::Global, 4)), &operands);
+        self.code
+            .append(Operation::Atomic(Atomic::Add, Access::plain(Space::Global, 4)), &operands);
     }
 }

@@ -11,7 +11,11 @@ impl Machine {
         for plan in plans {
             let outer = std::mem::replace(&mut self.random, Rng::with_seed(plan.seed));
             self.step();
-            if plan.body.is_empty() { self.simple_statement() } else { self.nest(&plan.body) }
+            if plan.body.is_empty() {
+                self.simple_statement()
+            } else {
+                self.nest(&plan.body)
+            }
             self.random = outer;
         }
     }
@@ -100,7 +104,8 @@ impl Machine {
     /// Each lane goes round up to four times.
     fn divergent_loop(&mut self, body: &[Plan], saved: u16) {
         let (counter, word) = (SPILLS + self.depth, self.source(Type::I32, true));
-        let (count, exec, none) = (self.with(Pure::And, word, 3), self.pair(EXEC), self.code.i64(0));
+        let (count, exec, none) =
+            (self.with(Pure::And, word, 3), self.pair(EXEC), self.code.i64(0));
         self.set_vector(counter, count);
         // Either the lanes that came in, or those that have left so far.
         let collects = self.random.bool();
@@ -132,7 +137,8 @@ impl Machine {
 
     /// Some are entered in the middle, and a few are long enough to yield.
     fn uniform_loop(&mut self, body: &[Plan], counter: u16) {
-        let is_small = self.depth == 1 && self.waves() < 3 && body.iter().all(|it| it.body.is_empty());
+        let is_small =
+            self.depth == 1 && self.waves() < 3 && body.iter().all(|it| it.body.is_empty());
         let count = if self.one_in(8) && is_small { 1100 } else { self.random.u32(1..5) };
         let count = self.code.i32(count);
         self.code.write(Scalar(counter), count);
@@ -165,7 +171,11 @@ impl Machine {
         let (first, second) = body.split_at(body.len() / 2);
         self.code.switch_to(yes);
         self.statements(first);
-        if self.one_in(6) { self.end() } else { self.go_on_at(after) }
+        if self.one_in(6) {
+            self.end()
+        } else {
+            self.go_on_at(after)
+        }
         self.code.switch_to(no);
         self.statements(second);
         self.go_on_at(after);

@@ -41,7 +41,8 @@ fn check(seeds: Range<u64>, way: Way) {
         if fails(&plan) {
             let case = machine::build(&plan.shrink(fails));
             let Case { grid, block, functions, .. } = &case;
-            let (problem, entry) = (disagreement(&case, way), &functions[&wavelift_ir::Start::Entry]);
+            let (problem, entry) =
+                (disagreement(&case, way), &functions[&wavelift_ir::Start::Entry]);
             panic!("{entry}\nseed {seed}, grid {grid:?}, block {block:?}, {way:?}: {problem:?}");
         }
     }

@@ -34,7 +34,8 @@ impl Machine {
         ];
         let has = |index: usize| index == 0 || self.kinds >> index & 1 != 0;
         let present = kinds.into_iter().enumerate().filter(|(index, _)| has(*index));
-        let weighted: Vec<_> = present.flat_map(|(_, (weight, kind))| vec![kind; weight as usize]).collect();
+        let weighted: Vec<_> =
+            present.flat_map(|(_, (weight, kind))| vec![kind; weight as usize]).collect();
         self.pick(&weighted)(self);
     }
 
@@ -113,7 +114,18 @@ impl Machine {
     fn integer_arithmetic(&mut self, per_lane: bool) {
         use Pure::*;
         let ty = self.pick(&[Type::I32, Type::I32, Type::I32, Type::I64]);
-        let pure = self.pick(&[Add, Add, Subtract, Multiply, Xor, And, Or, Select, ShiftLeft, SignedShiftRight]);
+        let pure = self.pick(&[
+            Add,
+            Add,
+            Subtract,
+            Multiply,
+            Xor,
+            And,
+            Or,
+            Select,
+            ShiftLeft,
+            SignedShiftRight,
+        ]);
         let value = match pure {
             Select => self.compute(pure, &[Type::Bool, ty, ty], per_lane),
             ShiftLeft | SignedShiftRight => self.compute(pure, &[ty, Type::I32], per_lane),
@@ -125,7 +137,8 @@ impl Machine {
     fn float_arithmetic(&mut self) {
         use Pure::*;
         let ty = self.pick(&[Type::F32, Type::F32, Type::F32, Type::F64]);
-        let (pure, count) = self.pick(&[(FloatAdd, 2), (FloatMultiply, 2), (FusedMultiplyAdd, 3), (Negate, 1)]);
+        let (pure, count) =
+            self.pick(&[(FloatAdd, 2), (FloatMultiply, 2), (FusedMultiplyAdd, 3), (Negate, 1)]);
         let value = self.compute(pure, &[ty; 3][..count], true);
         self.keep(value, true);
     }
@@ -137,7 +150,8 @@ impl Machine {
             false => (Pure::AddWithCarry, Pure::Carry),
         };
         let operands = [self.code.low(a), self.code.low(b), self.code.bool(false)];
-        let (low, mut carry) = (self.code.value(result, &operands), self.code.value(flag, &operands));
+        let (low, mut carry) =
+            (self.code.value(result, &operands), self.code.value(flag, &operands));
         if self.code.function().is_per_lane(carry) && self.one_in(2) {
             let bits = self.code.value(Operation::Ballot, &[carry]);
             self.set_pair(MASKS[1], bits);
@@ -192,7 +206,8 @@ impl Machine {
             let bits = self.pair(first);
             if self.one_in(4) { self.code.not(bits) } else { bits }
         });
-        let (pure, first) = (self.pick(&[Pure::And, Pure::Or, Pure::Xor]), self.pick(&[MASKS[0], MASKS[1], 2]));
+        let (pure, first) =
+            (self.pick(&[Pure::And, Pure::Or, Pure::Xor]), self.pick(&[MASKS[0], MASKS[1], 2]));
         let (bits, zero) = (self.code.value(pure, &[a, b]), self.code.i64(0));
         self.set_pair(first, bits);
         let flag = self.code.compare(IntCondition::NotEqual, bits, zero);
@@ -214,7 +229,8 @@ impl Machine {
         let (operation, operands) = match self.random.u32(..6) {
             0 => (Operation::Shuffle, vec![word, lane]),
             1 => {
-                let (own, distance) = (self.code.value(Operation::LaneId, &[]), 1 << self.random.u32(..6));
+                let (own, distance) =
+                    (self.code.value(Operation::LaneId, &[]), 1 << self.random.u32(..6));
                 let pure = self.pick(&[Pure::Xor, Pure::Add, Pure::Subtract]);
                 (Operation::Shuffle, vec![word, self.with(pure, own, distance)])
             }
