@@ -29,7 +29,7 @@ pub(super) fn routine(operation: Operation, results: &[Slot], observed: bool) ->
             match bytes {
                 $($bytes => routine!(|step, frame, machine| {
                     $action::<$address, $bytes, $words>(step, frame, machine)
-                }),)*
+                }, else general),)*
                 _ => general,
             }
         };

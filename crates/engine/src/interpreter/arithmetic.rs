@@ -55,8 +55,8 @@ macro_rules! entries {
                 pure: It::PURE,
                 first: It::FIRST,
                 result: <$result>::TYPE.unwrap(),
-                uniform: routine!(|step, frame, machine| uniform::<It>(step, frame, machine)),
-                per_lane: routine!(|step, frame, machine| per_lane::<It>(step, frame, machine)),
+                uniform: routine!(|step, frame, machine| uniform::<It>(step, frame, machine), else EXACT),
+                per_lane: routine!(|step, frame, machine| per_lane::<It>(step, frame, machine), else EXACT),
             }
         },)+)*]
     };
@@ -137,7 +137,7 @@ pub(super) fn routine(pure: Pure, first: Type, result: Slot) -> Routine {
     match ENTRIES.iter().find(|it| it.pure == pure && it.first == first && it.result == ty) {
         Some(entry) if result.per_lane => entry.per_lane,
         Some(entry) => entry.uniform,
-        None => routine!(scalar | step, frame, machine | exact(step, frame, machine, 0)),
+        None => EXACT,
     }
 }
 
@@ -162,6 +162,8 @@ pub(super) fn copy(to: Slot) -> Routine {
         (_, true) => routine!(|step, frame, _| chunks::<u64, CHUNKS>(step, frame)),
     }
 }
+
+const EXACT: Routine = routine!(scalar | step, frame, machine | exact(step, frame, machine, 0));
 
 /// Any operation in any mode, one lane at a time from `first_lane` on.
 #[inline(never)]

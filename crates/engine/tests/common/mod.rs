@@ -4,7 +4,8 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
 use wavelift_engine::{
     DeviceAddress, Engine, Event, Fault, Hooks, Memory, Mode, Observer, Options, PreparedKernel,
     Purpose, WaveView,
@@ -84,10 +85,24 @@ impl Case {
     pub fn run(&self, way: Way) -> Result<Vec<Vec<u32>>, Box<Fault>> {
         let engine = way.engine();
         let addresses = self.upload(engine.memory());
-        engine.run(&self.prepare(), &self.launch(&addresses), way.hooks()).unwrap()?;
+        let (kernel, launch) = (self.prepare(), self.launch(&addresses));
+        with_patience(&engine, || engine.run(&kernel, &launch, way.hooks())).unwrap()?;
         let buffers = addresses.iter().zip(&self.buffers);
         Ok(buffers.map(|(&at, words)| download(engine.memory(), at, words.len())).collect())
     }
+}
+
+/// Makes a kernel that never ends a failure, and not a test run that never ends.
+pub fn with_patience<T>(engine: &Engine, work: impl FnOnce() -> T) -> T {
+    std::thread::scope(|scope| {
+        let (_working, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            if ended.recv_timeout(Duration::from_secs(30)) == Err(mpsc::RecvTimeoutError::Timeout) {
+                engine.cancel_launches();
+            }
+        });
+        work()
+    })
 }
 
 pub fn download(memory: &Memory, address: DeviceAddress, words: usize) -> Vec<u32> {
