@@ -12,14 +12,10 @@ use std::ops::Range;
 use wavelift_ir::{Access, Atomic, Operation, Ordering, Space, Type};
 
 pub(super) fn routine(operation: Operation, results: &[Slot], observed: bool) -> Routine {
-    let general = routine!(
-        scalar | step,
-        frame,
-        machine | {
-            let lanes = 0..machine.wave_size();
-            exact(step, frame, machine, lanes)
-        }
-    );
+    let general = routine!(scalar, |step, frame, machine| {
+        let lanes = 0..machine.wave_size();
+        exact(step, frame, machine, lanes)
+    });
     let Some(Access { space, bytes, ordering, .. }) = operation.access() else { return general };
     macro_rules! sized {
         ($action:ident, $address:ty) => {
@@ -51,7 +47,7 @@ pub(super) fn routine(operation: Operation, results: &[Slot], observed: bool) ->
         (Operation::Store(_), Space::Shared) => sized!(store, u32),
         (Operation::Store(_), _) => sized!(store, u64),
         (Operation::Atomic(Atomic::Add, _), Space::Shared) if bytes == 4 => {
-            routine!(scalar | step, frame, machine | add_to_shared(step, frame, machine))
+            routine!(scalar, |step, frame, machine| add_to_shared(step, frame, machine))
         }
         _ => general,
     }

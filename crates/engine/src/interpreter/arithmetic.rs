@@ -113,15 +113,11 @@ static ENTRIES: &[Entry] = {
 pub(super) fn routine(pure: Pure, first: Type, result: Slot) -> Routine {
     macro_rules! logic {
         (|$a:pat_param, $b:pat_param, $c:pat_param| $mask:expr) => {
-            routine!(
-                scalar | step,
-                frame,
-                _ | {
-                    let mask = |index: usize| frame.mask(step.operands[index]);
-                    let ($a, $b, $c) = (mask(0), mask(1), mask(2));
-                    frame.set_mask(step.result, $mask)
-                }
-            )
+            routine!(scalar, |step, frame, _| {
+                let mask = |index: usize| frame.mask(step.operands[index]);
+                let ($a, $b, $c) = (mask(0), mask(1), mask(2));
+                frame.set_mask(step.result, $mask)
+            })
         };
     }
     let ty = match (pure, result.ty) {
@@ -151,11 +147,9 @@ pub(super) fn copy(to: Slot) -> Routine {
         }
     }
     match (to.ty.bits(), to.per_lane) {
-        (1, _) => routine!(
-            scalar | step,
-            frame,
-            _ | { frame.set_mask(step.result, frame.mask(step.operands[0])) }
-        ),
+        (1, _) => routine!(scalar, |step, frame, _| {
+            frame.set_mask(step.result, frame.mask(step.operands[0]))
+        }),
         (32, false) => routine!(|step, frame, _| chunks::<u32, 1>(step, frame)),
         (32, true) => routine!(|step, frame, _| chunks::<u32, CHUNKS>(step, frame)),
         (_, false) => routine!(|step, frame, _| chunks::<u64, 1>(step, frame)),
@@ -163,7 +157,7 @@ pub(super) fn copy(to: Slot) -> Routine {
     }
 }
 
-const EXACT: Routine = routine!(scalar | step, frame, machine | exact(step, frame, machine, 0));
+const EXACT: Routine = routine!(scalar, |step, frame, machine| exact(step, frame, machine, 0));
 
 /// Any operation in any mode, one lane at a time from `first_lane` on.
 #[inline(never)]

@@ -18,57 +18,41 @@ fn suspend(step: &Step, machine: &mut Machine, outcome: Outcome) -> Next {
     machine.leave(outcome)
 }
 
-pub(super) const GOTO: Routine = routine!(scalar | step, _, machine | go(step, machine, 0));
+pub(super) const GOTO: Routine = routine!(scalar, |step, _, machine| go(step, machine, 0));
 
 /// A back edge.
-pub(super) const REPEAT: Routine = routine!(
-    scalar | step,
-    _,
-    machine | {
-        machine.context.budget -= 1;
-        if machine.context.budget > 0 {
-            go(step, machine, 0)
-        } else {
-            suspend(step, machine, Outcome::Yield)
-        }
+pub(super) const REPEAT: Routine = routine!(scalar, |step, _, machine| {
+    machine.context.budget -= 1;
+    if machine.context.budget > 0 {
+        go(step, machine, 0)
+    } else {
+        suspend(step, machine, Outcome::Yield)
     }
-);
+});
 
 /// Takes the first edge if the mask has any lane.
-pub(super) const BRANCH: Routine = routine!(
-    scalar | step,
-    frame,
-    machine | {
-        let edge = usize::from(frame.mask(step.operands[0]) & machine.all == 0);
-        go(step, machine, edge)
-    }
-);
+pub(super) const BRANCH: Routine = routine!(scalar, |step, frame, machine| {
+    let edge = usize::from(frame.mask(step.operands[0]) & machine.all == 0);
+    go(step, machine, edge)
+});
 
 pub(super) const BARRIER: Routine =
-    routine!(scalar | step, _, machine | suspend(step, machine, Outcome::Barrier));
+    routine!(scalar, |step, _, machine| suspend(step, machine, Outcome::Barrier));
 
 pub(super) const YIELD: Routine =
-    routine!(scalar | step, _, machine | suspend(step, machine, Outcome::Yield));
+    routine!(scalar, |step, _, machine| suspend(step, machine, Outcome::Yield));
 
 pub(super) const END: Routine =
-    routine!(scalar | step, _, machine | suspend(step, machine, Outcome::End));
+    routine!(scalar, |step, _, machine| suspend(step, machine, Outcome::End));
 
-pub(super) const JUMP: Routine = routine!(
-    scalar | step,
-    frame,
-    machine | {
-        machine.wave.jump_target = u64::uniform(frame, step.operands[0]);
-        suspend(step, machine, Outcome::Jump)
-    }
-);
+pub(super) const JUMP: Routine = routine!(scalar, |step, frame, machine| {
+    machine.wave.jump_target = u64::uniform(frame, step.operands[0]);
+    suspend(step, machine, Outcome::Jump)
+});
 
-pub(super) const STOP: Routine = routine!(
-    scalar | step,
-    frame,
-    machine | {
-        let lane = (frame.mask(step.operands[0]) & machine.all).trailing_zeros() % u64::BITS;
-        let cause = Cause::Stopped(step.detail.reason.clone().unwrap_or_default());
-        machine.context.fault = Some(WaveFault { lane, address: step.detail.address, cause });
-        machine.leave(Outcome::Fault)
-    }
-);
+pub(super) const STOP: Routine = routine!(scalar, |step, frame, machine| {
+    let lane = (frame.mask(step.operands[0]) & machine.all).trailing_zeros() % u64::BITS;
+    let cause = Cause::Stopped(step.detail.reason.clone().unwrap_or_default());
+    machine.context.fault = Some(WaveFault { lane, address: step.detail.address, cause });
+    machine.leave(Outcome::Fault)
+});

@@ -10,22 +10,16 @@ use wavelift_ir::Operation;
 pub(super) fn routine(operation: Operation, results: &[Slot]) -> Option<Routine> {
     use Operation::*;
     Some(match operation {
-        Lanes => routine!(
-            scalar | step,
-            frame,
-            _ | { frame.set_mask(step.result, u64::uniform(frame, step.operands[0])) }
-        ),
+        Lanes => routine!(scalar, |step, frame, _| {
+            frame.set_mask(step.result, u64::uniform(frame, step.operands[0]))
+        }),
         Ballot => routine!(|step, frame, machine| {
             u64::set_uniform(frame, step.result, frame.mask(step.operands[0]) & machine.all)
         }),
-        Any => routine!(
-            scalar | step,
-            frame,
-            machine | {
-                let any = frame.mask(step.operands[0]) & machine.all != 0;
-                bool::set_uniform(frame, step.result, any.into())
-            }
-        ),
+        Any => routine!(scalar, |step, frame, machine| {
+            let any = frame.mask(step.operands[0]) & machine.all != 0;
+            bool::set_uniform(frame, step.result, any.into())
+        }),
         Shuffle if results[0].per_lane => {
             routine!(|step, frame, machine| shuffle(step, frame, machine))
         }
@@ -39,7 +33,7 @@ pub(super) fn routine(operation: Operation, results: &[Slot]) -> Option<Routine>
             let lane = named_lane(machine, u32::uniform(frame, lane) as u32);
             frame.set_element(step.result, lane, u32::uniform(frame, new) as u32)
         }),
-        Send => routine!(scalar | step, frame, machine | send(step, frame, machine)),
+        Send => routine!(scalar, |step, frame, machine| send(step, frame, machine)),
         _ => return None,
     })
 }

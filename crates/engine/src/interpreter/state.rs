@@ -28,11 +28,9 @@ pub(super) fn routine(operation: Operation) -> (Routine, i32) {
         WaveId => routine!(|step, frame, machine| {
             u32::set_uniform(frame, step.result, machine.wave.id.into())
         }),
-        LaunchMask => routine!(
-            scalar | step,
-            frame,
-            machine | { frame.set_mask(step.result, machine.wave.launch_mask) }
-        ),
+        LaunchMask => routine!(scalar, |step, frame, machine| {
+            frame.set_mask(step.result, machine.wave.launch_mask)
+        }),
         LaunchData => routine!(|step, frame, machine| {
             u64::set_uniform(frame, step.result, machine.context.launch_data)
         }),
@@ -40,26 +38,18 @@ pub(super) fn routine(operation: Operation) -> (Routine, i32) {
         ImageBase => routine!(|step, frame, machine| {
             u64::set_uniform(frame, step.result, machine.context.image_base)
         }),
-        Clock => routine!(
-            scalar | step,
-            frame,
-            machine | {
-                machine.wave.clock_reads += 1;
-                u64::set_uniform(frame, step.result, machine.wave.steps + machine.wave.clock_reads)
-            }
-        ),
+        Clock => routine!(scalar, |step, frame, machine| {
+            machine.wave.clock_reads += 1;
+            u64::set_uniform(frame, step.result, machine.wave.steps + machine.wave.clock_reads)
+        }),
         ReadRegister(Register::Scalar(_)) => routine!(|step, frame, machine| {
             u32::set_uniform(frame, step.result, (*scalar(step, machine)).into());
             machine.tell(step, Event::Read(Register::Scalar(index(step) as u16)))
         }),
-        WriteRegister(Register::Scalar(_)) => routine!(
-            scalar | step,
-            frame,
-            machine | {
-                *scalar(step, machine) = u32::uniform(frame, step.operands[0]) as u32;
-                machine.tell(step, Event::Write(Register::Scalar(index(step) as u16)))
-            }
-        ),
+        WriteRegister(Register::Scalar(_)) => routine!(scalar, |step, frame, machine| {
+            *scalar(step, machine) = u32::uniform(frame, step.operands[0]) as u32;
+            machine.tell(step, Event::Write(Register::Scalar(index(step) as u16)))
+        }),
         ReadRegister(Register::Vector(_)) => routine!(|step, frame, machine| {
             set_words(frame, step.result, vector(step, machine));
             machine.tell(step, Event::Read(Register::Vector(index(step) as u16)))
@@ -68,7 +58,7 @@ pub(super) fn routine(operation: Operation) -> (Routine, i32) {
             *vector(step, machine) = words(frame, step.operands[0]);
             machine.tell(step, Event::Write(Register::Vector(index(step) as u16)))
         }),
-        _ => routine!(scalar | step, _, machine | announce(step, machine)),
+        _ => routine!(scalar, |step, _, machine| announce(step, machine)),
     };
     (routine, number)
 }

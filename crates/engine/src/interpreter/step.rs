@@ -146,11 +146,11 @@ impl VectorUnit {
 /// After `scalar`, one build serves every unit. After `else`, a slower routine stands in on x86
 /// hosts without AVX2, which are too rare to be worth the time that their builds take.
 macro_rules! routine {
-    (scalar |$step:pat_param, $frame:pat_param, $machine:pat_param| $body:expr) => {
+    (scalar, |$step:pat_param, $frame:pat_param, $machine:pat_param| $body:expr) => {
         $crate::interpreter::step::Routine([routine!(@build [] $step, $frame, $machine, $body); 3])
     };
     (|$step:pat_param, $frame:pat_param, $machine:pat_param| $body:expr) => {
-        routine!(|$step, $frame, $machine| $body, else routine!(scalar |$step, $frame, $machine| $body))
+        routine!(|$step, $frame, $machine| $body, else routine!(scalar, |$step, $frame, $machine| $body))
     };
     (|$step:pat_param, $frame:pat_param, $machine:pat_param| $body:expr, else $slower:expr) => {
         cfg_select! {
@@ -164,7 +164,7 @@ macro_rules! routine {
                     ),
                 ])
             }
-            _ => { routine!(scalar |$step, $frame, $machine| $body) }
+            _ => { routine!(scalar, |$step, $frame, $machine| $body) }
         }
     };
     (@build [$($features:literal)?] $step:pat, $frame:pat, $machine:pat, $body:expr) => {{
