@@ -1,11 +1,11 @@
-//! Powers, logarithms and sines of singles, as IR that gives the same bits on every host.
+//! Powers, logarithms, roots and sines of singles, as IR that gives the same bits on every host.
 //!
-//! They round to nearest in any mode. The power and the logarithm are within one unit in the last
-//! place, and the sine and cosine within two.
+//! They round to nearest in any mode. The sine and cosine are within two units in the last place,
+//! and the others within one.
 
 use std::f64::consts::{LN_2, LOG2_E, TAU};
 
-use wavelift_ir::{Rounding, Type};
+use wavelift_ir::{Pure, Rounding, Type};
 
 use crate::Term;
 use crate::float::{is_tiny, to_nearest};
@@ -56,6 +56,16 @@ pub fn log2(x: Term) -> Term {
     let logarithm = exponent + f.multiply_add(LOG2_E, tail);
     let positive = x.less(f64::INFINITY).select(logarithm, x);
     positive.unless(x.less(0.0), f64::NAN).unless(is_tiny(x), f64::NEG_INFINITY)
+}
+
+/// One over the square root of `x`, which must not be denormal.
+pub fn reciprocal_root(x: Term) -> Term {
+    // Dividing last would be off by up to one and a half units. The four keeps the quotient normal.
+    let quotient = to_nearest(x).like(4.0) / x;
+    (quotient.apply(Pure::SquareRoot, &[]) * 0.5)
+        .unless(x.equals(f64::from(f32::MIN_POSITIVE)), 2f64.powi(63))
+        .unless(x.equals(0.0), quotient)
+        .unless(x.equals(f64::NEG_INFINITY), f64::NAN)
 }
 
 /// The sine of `x` whole turns.

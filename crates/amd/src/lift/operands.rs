@@ -1,12 +1,16 @@
 //! How values reach an instruction and leave it: registers, constants, SDWA, DPP and modifiers.
 
+use std::ops::Range;
+
 use wavelift_ir::{Access, Operation, Pure, Register, Space};
 use wavelift_semantics::float::FLUSH_OUTPUT_BIT;
 use wavelift_semantics::{Term, Terms, bits};
 
 use super::mode;
 use super::wave::{EXEC, M0, SCC, VCC, Wave};
-use crate::encoding::{Dpp, DppControl, Field, Operand, Place, Select, Type, Unused};
+use crate::encoding::{
+    Dpp, DppControl, Field, Operand, Place, ScalarRegister, Select, Type, Unused,
+};
 
 /// Why an operand that an instruction's meaning asks for is there.
 const IN_TABLE: &str = "the instruction's row has this operand";
@@ -14,6 +18,9 @@ const IN_TABLE: &str = "the instruction's row has this operand";
 /// The bit of M0 that applies the register index to the first source. The others follow.
 const INDEXES_SOURCE: u32 = 12;
 const INDEXES_DESTINATION: u32 = 15;
+
+/// TBA, TMA and the TTMPs. Hardware ignores a write to them outside a trap handler.
+const TRAP_HANDLERS_OWN: Range<ScalarRegister> = ScalarRegister::TBA_LO..ScalarRegister::M0;
 
 /// Sources.
 impl<'a> Wave<'a> {
@@ -230,6 +237,7 @@ impl<'a> Wave<'a> {
         let index = self.register_index(INDEXES_DESTINATION).filter(|_| is_arithmetic);
         for (number, &word) in (0..operand.dwords.into()).zip(words) {
             match operand.place {
+                Place::Scalar(first) if TRAP_HANDLERS_OWN.contains(&first) => {}
                 Place::Scalar(first) => self.set_scalar(u16::from(first.0) + number, word),
                 Place::Vector(first) => {
                     let register = Register::Vector(u16::from(first) + number);

@@ -1,5 +1,6 @@
 //! The passes that turn lifted code into what the engines run fast.
 
+mod alignment;
 mod blocks;
 mod constants;
 mod dead_code;
@@ -51,6 +52,7 @@ pub fn optimise(
         masks::drop_blends(&mut function);
         tidy(&mut function);
     }
+    alignment::run(&mut function);
     settle(&mut function, assumptions, Views::All);
     fuse_idioms(&mut function);
     sink::localise_votes(&mut function);

@@ -1,18 +1,12 @@
-//! LDS instructions, the lane exchanges that go through its hardware, and the grid's barrier.
+//! LDS instructions, and the lane exchanges that go through its hardware.
 
-use wavelift_ir::{Access, Atomic, Operation, Ordering, Space, Terminator};
+use wavelift_ir::{Atomic, Operation, Space};
 use wavelift_semantics::{Term, Terms};
 
-use super::Stop;
-use super::memory::{Action, Transfer, fence, shared_atomic};
+use super::memory::{Action, Transfer, shared_atomic, update_once};
+use super::{Stop, wave_sync};
 use crate::encoding::Field;
-use crate::lift::entry::launch_words;
 use crate::lift::wave::{M0, Wave};
-
-/// Where the barriers start in a cooperative launch's state, after what the device library keeps.
-const FIRST_GRID_BARRIER: u32 = 128;
-/// How many barriers the rest of that state has room for.
-const GRID_BARRIERS: u32 = 16;
 
 pub fn run(wave: &Wave) -> Result<(), Stop> {
     let offset = wave.instruction.field(Field::Offset);
@@ -24,10 +18,7 @@ pub fn run(wave: &Wave) -> Result<(), Stop> {
         "ds_permute" => {
             wave.emitter.append(Operation::Send, &[wave.integer(Field::Data), lane(), wave.exec()])
         }
-        "ds_gws_init" | "ds_gws_barrier" => {
-            grid_barrier(wave);
-            return Ok(());
-        }
+        stem if stem.starts_with("ds_gws") => return wave_sync::run(wave),
         _ if wave.instruction.flag(Field::Gds) => {
             return Err(Stop::UnsupportedUse(
                 "on the global data share, of which a kernel gets none",
@@ -45,6 +36,8 @@ pub fn run(wave: &Wave) -> Result<(), Stop> {
 }
 
 /// Makes an access in the lanes of `mask` whose address is below the limit in M0.
+///
+/// This generation rounds the address down to a multiple of the size.
 fn access<'a>(
     wave: &Wave<'a>,
     transfer: Transfer,
@@ -52,7 +45,8 @@ fn access<'a>(
     mask: Term<'a>,
     data: &[Term<'a>],
 ) -> Terms<'a> {
-    let limit = wave.scalar(M0);
+    let (address, limit) =
+        (address & -i32::from(transfer.bytes.next_power_of_two()), wave.scalar(M0));
     let in_range = limit.equals(-1) | address.less(limit);
     transfer.perform(wave, Space::Shared, address, mask & in_range, data)
 }
@@ -127,22 +121,11 @@ fn swizzled_lane<'a>(wave: &Wave<'a>) -> Term<'a> {
     }
 }
 
-/// The mask of one lane, through which the wave acts as a whole.
-fn leader<'a>(wave: &Wave<'a>) -> Term<'a> {
-    wave.lane().equals(0)
-}
-
-fn leaders_word<'a>(wave: &Wave<'a>, word: Term) -> Term<'a> {
-    wave.emitter.value(Operation::ReadLane, &[word, wave.word(0)])
-}
-
 /// Changes the counter that M0 points to by the number of active lanes, and gives all the old value.
 fn count_lanes<'a>(wave: &Wave<'a>, change: Atomic) -> Terms<'a> {
     let address = (wave.scalar(M0) & 0xffff) + wave.instruction.field(Field::Offset);
     let count = wave.ballot(wave.exec()).count_ones();
-    let transfer = Transfer { action: Action::Atomic(change), bytes: 4 };
-    let old = transfer.perform(wave, Space::Shared, address, leader(wave), &[count]);
-    leaders_word(wave, old[0]).words()
+    update_once(wave, change, Space::Shared, address & !3, count).words()
 }
 
 /// Reads two words, and replaces each whose new value has its top bit set by the rest of that value.
@@ -153,43 +136,4 @@ fn exchange_marked_words<'a>(wave: &Wave<'a>) -> Terms<'a> {
     let [low, high] = [data[0], data[1]].map(|word| word.signed() >> 31);
     let operands = [low, high, data[0] & low & i32::MAX, data[1] & high & i32::MAX];
     access(wave, transfer, address, wave.exec(), &operands)
-}
-
-/// A barrier for waves of any block. Its state is a count of arrivals, then a count of rounds.
-///
-/// The first active lane gives the number of waves, less one.
-fn grid_barrier(wave: &Wave) {
-    let emitter = wave.emitter;
-    let state =
-        Term::from_words(&launch_words(emitter, wave.surroundings.layout.grid_barrier(), 2));
-    wave.stop_if(state.equals(0), "waits for the whole grid, which needs a cooperative launch");
-    let number = (wave.scalar(M0).field(16, 6) + wave.instruction.field(Field::Offset)) & 63;
-    wave.stop_if(number.at_least(GRID_BARRIERS), "names a barrier past the 16 that a launch has");
-    let arrivals = state + ((number << 3) + FIRST_GRID_BARRIER).widen();
-    let update = |atomic, address, mask, operand| {
-        let transfer = Transfer { action: Action::Atomic(atomic), bytes: 4 };
-        leaders_word(wave, transfer.perform(wave, Space::Global, address, mask, &[operand])[0])
-    };
-    if wave.stem() == "ds_gws_init" {
-        update(Atomic::Exchange, arrivals, leader(wave), wave.word(0));
-        return;
-    }
-
-    let acquire = Access { ordering: Ordering::Acquire, ..Access::plain(Space::Global, 4) };
-    let round = || emitter.load(acquire, arrivals + 4, emitter.bool(true))[0];
-    let last = emitter.value(Operation::ReadLane, &[wave.integer(Field::Addr), wave.first_lane()]);
-    let own_round = round();
-    fence(wave);
-    let is_last = update(Atomic::Increment, arrivals, leader(wave), last).at_least(last);
-    update(Atomic::Add, arrivals + 4, leader(wave) & is_last, wave.word(1));
-
-    let [poll, pause, done] = [(); 3].map(|()| emitter.builder().add_block());
-    emitter.builder().terminate(Terminator::Goto(poll.into()));
-    emitter.builder().switch_to(poll);
-    let is_over = round().differs(own_round).value();
-    let mut builder = emitter.builder();
-    builder.terminate(Terminator::Branch(is_over, [done.into(), pause.into()]));
-    builder.switch_to(pause);
-    builder.terminate(Terminator::Yield(poll.into()));
-    builder.switch_to(done);
 }

@@ -123,6 +123,19 @@ pub fn shared_atomic(name: &str) -> Result<Atomic, Stop> {
     })
 }
 
+/// Updates a word once for the whole wave, whatever EXEC is, and gives the old value.
+pub fn update_once<'a>(
+    wave: &Wave<'a>,
+    atomic: Atomic,
+    space: Space,
+    address: Term<'a>,
+    operand: Term<'a>,
+) -> Term<'a> {
+    let transfer = Transfer { action: Action::Atomic(atomic), bytes: 4 };
+    let old = transfer.perform(wave, space, address, wave.lane().equals(0), &[operand]);
+    wave.emitter.value(Operation::ReadLane, &[old[0], wave.word(0)])
+}
+
 pub fn flat(wave: &Wave) -> Result<(), Stop> {
     let (transfer, space) = (Transfer::of(wave)?, wave.surroundings.flat_space);
     let words =
@@ -154,17 +167,18 @@ fn scalar_transfer(wave: &Wave, registers: Operand) {
     let is_store = wave.instruction.destination(0).is_none();
     let action = if is_store { Action::Store } else { Action::Load { signed: false } };
     let data = if is_store { wave.words(Field::Sdst) } else { Terms::new() };
-    let (base, offset) = (wave.words(Field::Sbase), wave.integer(Field::Soffset).widen());
+    // The base and the offset each lose their low two bits before they are added.
+    let (base, offset) = (wave.words(Field::Sbase), (wave.integer(Field::Soffset) & !3).widen());
     let words = if let &[low, high] = &base[..] {
         let transfer = Transfer { action, bytes: 4 * registers.dwords };
-        let address = (low.pack(high) + offset) & !3;
+        let address = (low.pack(high) & !3) + offset;
         transfer.perform(wave, Space::Global, address, wave.emitter.bool(true), &data)
     } else {
         // Each word of a buffer has a range check of its own.
         let resource = Resource::new(&base);
         let size = resource.records().widen() * resource.stride().max(1).widen();
         let word = |index: u8| {
-            let offset = (offset & !3) + 4 * u32::from(index);
+            let offset = offset + 4 * u32::from(index);
             let data = data.get(index.into()..).unwrap_or_default();
             let address = (resource.base() & !3) + offset;
             Transfer { action, bytes: 4 }.perform(

@@ -8,6 +8,7 @@ mod memory;
 mod scalar_alu;
 mod vector_float;
 mod vector_integer;
+mod wave_sync;
 
 pub use control::may_fall_through;
 use wavelift_semantics::Term;

@@ -6,7 +6,7 @@
 use wavelift_ir::float::Format;
 use wavelift_ir::{self as ir, FloatMode, Pure, Rounding};
 use wavelift_semantics::division::Steps;
-use wavelift_semantics::float::{self, FLUSH_BITS, always_flushing, to_nearest};
+use wavelift_semantics::float::{self, FLUSH_BITS, ROUNDING_BITS, always_flushing, to_nearest};
 use wavelift_semantics::{Term, bits, transcendental, two_over_pi};
 
 use super::Stop;
@@ -58,7 +58,7 @@ pub fn run<'a>(wave: &Wave<'a>) -> Result<(), Stop> {
         "v_min3" => pick_of_three(wave, Term::min),
         "v_max3" => pick_of_three(wave, Term::max),
         "v_med3" => {
-            let [a, b, c] = wave.sources();
+            let [a, b, c] = wave.sources().map(keeping);
             (a.is_ordered_with(b) & c.is_ordered_with(c))
                 .select(median([a, b, c]), pick_of_three(wave, Term::min))
         }
@@ -75,6 +75,7 @@ pub fn run<'a>(wave: &Wave<'a>) -> Result<(), Stop> {
 
         "v_rcp" | "v_rcp_iflag" => approximate(&reciprocal),
         "v_sqrt" => approximate(&root),
+        "v_rsq" if ty == Type::F32 => approximate(&transcendental::reciprocal_root),
         "v_rsq" => approximate(&|x| reciprocal(root(x))),
         "v_exp" | "v_exp_legacy" => transcendental::exp2(source(0)),
         "v_log" | "v_log_legacy" => transcendental::log2(source(0)),
@@ -94,6 +95,11 @@ pub fn run<'a>(wave: &Wave<'a>) -> Result<(), Stop> {
 
 fn flushing(x: Term) -> Term {
     x.in_mode(x.mode() | FLUSH_BITS)
+}
+
+/// On this generation a minimum or a maximum is one of its operands, even if that is denormal.
+fn keeping(x: Term) -> Term {
+    x.in_mode(x.mode() & ROUNDING_BITS)
 }
 
 /// A product in which zero times anything is zero.
@@ -121,7 +127,8 @@ fn signals<'a>(wave: &Wave<'a>, index: usize) -> Term<'a> {
 }
 
 fn pick_of_two<'a>(wave: &Wave<'a>, choose: Choice<'a>) -> Term<'a> {
-    choose(wave.source(0), wave.source(1)).unless(signals(wave, 0) | signals(wave, 1), f64::NAN)
+    let [a, b] = wave.sources().map(keeping);
+    choose(a, b).unless(signals(wave, 0) | signals(wave, 1), f64::NAN)
 }
 
 fn pick_of_three<'a>(wave: &Wave<'a>, choose: Choice<'a>) -> Term<'a> {

@@ -78,14 +78,20 @@ impl Simplifier<'_> {
             (And, Some(bits)) if bits == ones => Some(a),
             (Or, Some(bits)) if bits == ones => Some(b),
             (Xor, Some(bits)) if bits == ones => Some(self.emit(Not, &[a])),
-            // The launch's data is aligned, so rounding an address in it down to a word is a constant.
+            // The launch's data is aligned.
             (And, Some(bits))
-                if bits == !3
-                    && let (base, offset) = self.base_and_offset(a)
-                    && self.operands_of::<0>(base, Operation::LaunchData).is_some() =>
+                if bits == !3 && self.operands_of::<0>(a, Operation::LaunchData).is_some() =>
             {
-                let aligned = self.like(a, offset & bits);
-                Some(self.emit(Add, &[base, aligned]))
+                Some(a)
+            }
+            // Accesses that round their addresses down can share the rounding of their base.
+            (And, Some(bits))
+                if (bits ^ ones).wrapping_add(1).is_power_of_two()
+                    && let Some((base, offset)) = self.with_constant(a, Add)
+                    && offset & !bits == 0 =>
+            {
+                let operands = [self.emit(And, &[base, b]), self.like(a, offset)];
+                Some(self.emit(Add, &operands))
             }
             (And, Some(bits)) => {
                 let (inner, earlier) = self.with_constant(a, And)?;
