@@ -26,7 +26,11 @@ Tasks:
   random [COUNT [FIRST]] Compare COUNT random C++ programs (50) with the host, from seed FIRST
   libraries              Check programs that use rocSPARSE and rocPRIM
   disassembly            Check dis and asm on rocRAND and rocSPARSE, beside llvm-objdump
+  lifting                Run the instruction tests at length, and lift all of both libraries
   bench [NAME]...        Time the workloads beside PoCL and Intel's CPU OpenCL";
+
+const AMD_LIBRARIES: [&str; 2] =
+    ["/usr/lib/x86_64-linux-gnu/librocrand.so", "/usr/lib/x86_64-linux-gnu/librocsparse.so"];
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -40,6 +44,7 @@ fn main() -> ExitCode {
         ["random", count, first] => random(count, first),
         ["libraries"] => libraries(),
         ["disassembly"] => disassembly(),
+        ["lifting"] => lifting(),
         ["bench", ref names @ ..] => bench::run(names),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
@@ -79,10 +84,16 @@ fn test() -> Result {
 
 fn disassembly() -> Result {
     packages::install(&[packages::TESTING, packages::LARGE])?;
-    let libraries =
-        ["rand", "sparse"].map(|name| format!("/usr/lib/x86_64-linux-gnu/libroc{name}.so"));
     let check = ["--locked", "--package=wavelift-amd", "--example=check_libraries", "--"];
-    cargo("run").args(check).arg(build::wavelift()?).args(libraries).run()
+    cargo("run").args(check).arg(build::wavelift()?).args(AMD_LIBRARIES).run()
+}
+
+fn lifting() -> Result {
+    packages::install(&[packages::RUNNING, packages::LARGE])?;
+    let amd = ["--locked", "--package=wavelift-amd"];
+    cargo("test").args(amd).arg("--test=instructions").env("WAVELIFT_TEST_EFFORT", "50").run()?;
+    let check = ["--release", "--example=lift_libraries", "--"];
+    cargo("run").args(amd).args(check).args(AMD_LIBRARIES).run()
 }
 
 /// Runs the HIP test programs, with the random ones made from `seeds` if given.
