@@ -184,7 +184,7 @@ fn a_file_without_code_for_us_is_refused() {
         (&*source("kernels.hip"), &["kernels.hip", "code object"][..]),
         (Path::new("empty"), &["empty", "code object"]),
         (Path::new("absent"), &["absent", "No such file"]),
-        (Path::new("/bin/sh"), &["/bin/sh", "device code"]),
+        (Path::new("/bin/sh"), &["/bin/sh", "no AMD GPU code"]),
         (&FOREIGN_PROGRAM, &["gfx701", "gfx803"]),
     ] {
         assert_refused(&folder.run_file(file, "--kernel saxpy --grid 1 --block 1"), 2, expected);
