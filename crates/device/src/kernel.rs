@@ -53,8 +53,10 @@ impl Shape {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Statistics {
-    /// The machine instructions that ran, each counted once for a whole wave.
-    pub wave_instructions: u64,
+    /// The machine instructions that were interpreted, each counted once for a whole wave.
+    pub interpreted_instructions: u64,
+    /// Whether compiled code ran. It does not count its instructions.
+    pub is_compiled: bool,
     /// The time from start to end, with any compiling.
     pub time: Duration,
 }

@@ -124,7 +124,8 @@ impl ReadyLaunch {
         }
         let statistics = outcome.map_err(Fault::error)?;
         Ok(Statistics {
-            wave_instructions: statistics.wave_instructions,
+            interpreted_instructions: statistics.wave_instructions,
+            is_compiled: statistics.compiled_runs > 0,
             time: statistics.run_time,
         })
     }

@@ -25,5 +25,5 @@ pub enum Message {
     /// Something to print and no more.
     Notice { message: String },
     /// One launch has ended.
-    Statistics { kernel: String, wave_instructions: u64, seconds: f64 },
+    Statistics { kernel: String, interpreted_instructions: u64, is_compiled: bool, seconds: f64 },
 }

@@ -90,7 +90,12 @@ impl Contestants {
         let mut fastest = [Times { first: f64::INFINITY, best: f64::INFINITY }; 3];
         for _ in 0..ROUNDS {
             for (command, fastest) in commands.iter_mut().zip(&mut fastest) {
-                let output = String::from_utf8(command.capture()?.stdout)?;
+                let printed = command.capture()?;
+                // Such as the line that says that nothing is compiled.
+                if let Some(notice) = printed.stderr.strip_prefix(b"wavelift: ") {
+                    return Err(String::from_utf8_lossy(notice).trim_end().into());
+                }
+                let output = String::from_utf8(printed.stdout)?;
                 let times = parse_times(&output).ok_or(format!("{name} printed `{output}`"))?;
                 fastest.first = fastest.first.min(times.first);
                 fastest.best = fastest.best.min(times.best);
@@ -138,7 +143,7 @@ fn parse_times(line: &str) -> Option<Times> {
 /// Reads a kernel's wave-instructions a second from the table of `exec --stats`.
 fn parse_rate(report: &str, kernel: &str) -> Option<f64> {
     report.lines().find_map(|line| match line.split_whitespace().collect::<Vec<_>>()[..] {
-        [_launches, seconds, instructions, name] if name == kernel => {
+        [_launches, seconds, "interp", instructions, name] if name == kernel => {
             Some(instructions.parse::<f64>().ok()? / seconds.parse::<f64>().ok()?)
         }
         _ => None,
@@ -162,7 +167,7 @@ mod tests {
 
     #[test]
     fn the_rate_is_that_of_the_named_kernel() {
-        let report = "launches seconds wave-instructions kernel\n3 2.0 10 saxpy\n5 0.5 100 spmv\n";
+        let report = "launches seconds engine interpreted kernel\n3 2 interp 10 saxpy\n5 0.5 interp 100 spmv\n";
         assert_eq!(parse_rate(report, "spmv"), Some(200.0));
         assert_eq!(parse_rate(report, "nbody"), None);
     }

@@ -34,7 +34,8 @@ pub fn statistics(kernel: &Kernel, statistics: &Statistics) {
     if *IS_WANTED {
         send(&Message::Statistics {
             kernel: kernel.info().demangled_name(),
-            wave_instructions: statistics.wave_instructions,
+            interpreted_instructions: statistics.interpreted_instructions,
+            is_compiled: statistics.is_compiled,
             seconds: statistics.time.as_secs_f64(),
         });
     }

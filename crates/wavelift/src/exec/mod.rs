@@ -33,7 +33,7 @@ pub struct Exec {
     /// The GPU to present [default: one that the program has code for]
     #[arg(long)]
     arch: Option<String>,
-    /// At the end, list each kernel's launches, time and instructions
+    /// At the end, list each kernel's launches, time, engine and interpreted instructions
     #[arg(long)]
     stats: bool,
     /// Print faults, notices and statistics as JSON, one object a line

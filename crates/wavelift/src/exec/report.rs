@@ -20,7 +20,18 @@ pub struct Report {
 struct Totals {
     launches: u64,
     seconds: f64,
-    wave_instructions: u64,
+    interpreted_instructions: u64,
+    is_compiled: bool,
+}
+
+impl Totals {
+    fn engine(&self) -> &'static str {
+        match (self.is_compiled, self.interpreted_instructions) {
+            (false, _) => "interp",
+            (true, 0) => "jit",
+            (true, _) => "both",
+        }
+    }
 }
 
 impl Report {
@@ -39,11 +50,12 @@ impl Report {
         match serde_json::from_slice(line) {
             Ok(Message::Fault { message }) => self.fault(&message),
             Ok(Message::Notice { message }) => self.notice(&message),
-            Ok(Message::Statistics { kernel, wave_instructions, seconds }) => {
+            Ok(Message::Statistics { kernel, interpreted_instructions, is_compiled, seconds }) => {
                 let totals = self.totals.entry(kernel).or_default();
                 totals.launches += 1;
                 totals.seconds += seconds;
-                totals.wave_instructions += wave_instructions;
+                totals.interpreted_instructions += interpreted_instructions;
+                totals.is_compiled |= is_compiled;
             }
             // It may have been a fault.
             Err(error) => self.fault(&format!("cannot read a message of the runtime: {error}")),
@@ -72,19 +84,22 @@ impl Report {
         let mut rows: Vec<_> = self.totals.iter().collect();
         rows.sort_by(|(_, a), (_, b)| b.seconds.total_cmp(&a.seconds));
         if !self.is_json {
-            print_line("launches       seconds  wave-instructions  kernel".to_owned());
+            print_line("launches       seconds  engine   interpreted  kernel".to_owned());
         }
-        for (kernel, Totals { launches, seconds, wave_instructions }) in rows {
+        for (kernel, totals) in rows {
+            let Totals { launches, seconds, interpreted_instructions: count, .. } = totals;
+            let engine = totals.engine();
             print_line(match self.is_json {
                 true => json!({
                     "kind": "statistics",
                     "kernel": kernel,
                     "launches": launches,
                     "seconds": seconds,
-                    "wave_instructions": wave_instructions,
+                    "engine": engine,
+                    "interpreted_instructions": count,
                 })
                 .to_string(),
-                false => format!("{launches:8}  {seconds:12.6}  {wave_instructions:17}  {kernel}"),
+                false => format!("{launches:8}  {seconds:12.6}  {engine:6}  {count:12}  {kernel}"),
             });
         }
     }

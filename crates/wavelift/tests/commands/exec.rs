@@ -128,14 +128,14 @@ fn statistics_sum_over_processes() {
     };
     let (once, twice) = (totals("\"$0\" load none"), totals("\"$0\" load none; \"$0\" load none"));
     assert_eq!((&twice["kernel"], &twice["launches"]), (&"stray_load".into(), &2.into()));
-    let count = once["wave_instructions"].as_u64().unwrap();
+    let count = once["interpreted_instructions"].as_u64().unwrap();
     assert!(count > 0 && count % 8 == 0, "eight waves run the same code, not {count} instructions");
-    assert_eq!(twice["wave_instructions"], 2 * count);
+    assert_eq!(twice["interpreted_instructions"], 2 * count);
 
     let table = exec_program(&["--engine", "interp", "--stats"], &["load", "none"]).stderr;
     let words: Vec<_> = table.split_whitespace().collect();
-    assert_eq!(words[..5], ["launches", "seconds", "wave-instructions", "kernel", "1"]);
-    assert_eq!(words[6..], [&count.to_string(), "stray_load"]);
+    assert_eq!(words[..6], ["launches", "seconds", "engine", "interpreted", "kernel", "1"]);
+    assert_eq!(words[7..], ["interp", &count.to_string(), "stray_load"]);
 }
 
 #[test]

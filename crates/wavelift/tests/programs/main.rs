@@ -1,7 +1,8 @@
 //! Runs self-checking HIP programs under `wavelift exec`, on every engine.
 //!
 //! A new test is a new `.hip` file in `sources`. Each of its opening `// flags:` lines is one
-//! build. It passes when it exits with 0 and wavelift has nothing to say.
+//! build. It passes when it exits with 0, its kernels ran on the engine that was asked for, and
+//! standard error holds nothing but their statistics.
 
 mod random;
 #[path = "../support/mod.rs"]
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use serde_json::Value;
 
 /// Each engine and thread count that a program runs with.
 const SETTINGS: [(&str, &str); 6] =
@@ -31,9 +33,15 @@ impl Program {
     fn run(&self, engine: &str, threads: &str) -> Result<(), Failed> {
         let executable = self.executable.get_or_init(|| support::hipcc(&self.source, &self.flags));
         let mut command = support::wavelift();
-        command.args(["exec", "--engine", engine, "--threads", threads]);
+        command.args(["exec", "--engine", engine, "--threads", threads, "--stats", "--json"]);
         let outcome = support::run(command.arg(executable).args(self.arguments));
-        if outcome.status == 0 && !outcome.stderr.contains("wavelift:") {
+        // Without libLLVM, `jit` would interpret.
+        let is_expected = |line: &str| {
+            let message: Value = serde_json::from_str(line).unwrap_or_default();
+            message["kind"] == "statistics" && (engine == "auto" || message["engine"] == engine)
+        };
+        let mut messages = outcome.stderr.lines();
+        if outcome.status == 0 && !outcome.stderr.is_empty() && messages.all(is_expected) {
             return Ok(());
         }
         Err(format!("{}\n{outcome}", self.source.display()).into())

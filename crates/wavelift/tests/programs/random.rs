@@ -237,7 +237,8 @@ impl Writer {
             "std::ceil(@)",
             "std::rint(@)",
             "std::trunc(@)",
-            "std::round(@)",
+            // hipcc's code for `round` loses the sign of a zero.
+            "std::round(@) + 0",
             "std::fabs(@)",
             "std::fmod(@, @)",
             "@ * 2",

@@ -66,7 +66,8 @@ template <class T> void check_exact_reals() {
   AGREE(T, std::fmod(a, b), left, right);
   AGREE(T, std::fmin(a, std::fabs(b)) + std::fmax(a, b) * 3 + 0, left, right);
   AGREE(T, std::copysign(std::floor(a), b) - std::ceil(b), left, right);
-  AGREE(T, std::rint(a) + 3 * std::round(a) - std::trunc(b), left, right);
+  // hipcc's code for `round` loses the sign of a zero.
+  AGREE(T, std::rint(a) + 3 * (std::round(a) + 0) - std::trunc(b), left, right);
   AGREE(T, (a < b) + 2 * (a == b) + 4 * !(a >= b) + 8 * std::isnan(a) + 16 * std::isinf(b), left, right);
 }
 
