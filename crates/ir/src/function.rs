@@ -337,6 +337,28 @@ impl Function {
         }
     }
 
+    /// Forgets the values that no block defines, and numbers the rest in the order that they had.
+    ///
+    /// Passes keep tables by value, so their time follows [`Self::value_count`].
+    pub(crate) fn compact_values(&mut self) {
+        let mut exists: Vec<_> = self.values.iter().map(|value| value.constant.is_some()).collect();
+        self.blocks.iter().flat_map(BlockData::definitions).for_each(|v| exists[v.index()] = true);
+        let mut numbers = Vec::with_capacity(exists.len());
+        let mut count = 0;
+        self.values.retain(|_| {
+            let exists = exists[numbers.len()];
+            numbers.push(Value(count));
+            count += u32::from(exists);
+            exists
+        });
+        self.map_uses(|value| numbers[value.index()]);
+        let definitions = self.blocks.iter_mut().flat_map(|block| {
+            let results = block.instructions.iter_mut().flat_map(|i| &mut i.results);
+            block.parameters.iter_mut().chain(results)
+        });
+        definitions.chain(self.constants.values_mut()).for_each(|v| *v = numbers[v.index()]);
+    }
+
     /// Marks as per-lane exactly the values that a per-lane source reaches.
     ///
     /// Branches are the wave's, so only data makes a value differ between lanes.

@@ -42,6 +42,7 @@ pub fn optimise(
 ) -> Function {
     promote::run(&mut function, assumptions);
     constants::run(&mut function);
+    tidy(&mut function);
     // Masks come out of their scalar registers first. Then most blends with a register's old
     // value can go, and only then do the halves and floats of vector registers pair up cheaply.
     for views in [Views::Uniform, Views::All] {
@@ -82,6 +83,7 @@ fn tidy(function: &mut Function) -> bool {
         dead_code::remove_unused(function);
     }
     blocks::merge_chains(function);
+    function.compact_values();
     function.infer_uniformity();
     renamed
 }

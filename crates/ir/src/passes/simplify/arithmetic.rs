@@ -93,6 +93,7 @@ impl Simplifier<'_> {
                 let operands = [self.emit(And, &[base, b]), self.like(a, offset)];
                 Some(self.emit(Add, &operands))
             }
+            (And, Some(_)) if let Some(chosen) = self.fold_flag(And, a, b) => Some(chosen),
             (And, Some(bits)) => {
                 let (inner, earlier) = self.with_constant(a, And)?;
                 let both = self.like(a, bits & earlier);
@@ -143,6 +144,26 @@ impl Simplifier<'_> {
         })
     }
 
+    /// Applies an operation with a constant to each side of a choice between constants. Compilers
+    /// keep a flag in a register as 0 or 1, and this makes it a boolean again.
+    fn fold_flag(&mut self, pure: Pure, flag: Value, constant: Value) -> Option<Value> {
+        let [condition, yes, no] = self.operands_of(flag, Select)?;
+        self.chooses_constants(flag, 2).then(|| {
+            let [yes, no] = [yes, no].map(|side| self.emit(pure, &[side, constant]));
+            self.emit(Select, &[condition, yes, no])
+        })
+    }
+
+    /// Whether a value is a constant, or a choice between some within `depth` selects.
+    fn chooses_constants(&self, value: Value, depth: u32) -> bool {
+        match self.operands_of::<3>(value, Select) {
+            Some([_, sides @ ..]) if depth > 0 => {
+                sides.into_iter().all(|side| self.chooses_constants(side, depth - 1))
+            }
+            _ => self.bits(value).is_some(),
+        }
+    }
+
     fn as_float_constant(&mut self, value: Value) -> Option<Value> {
         let bits = super::views::float_bits(self.function, value)?;
         Some(self.function.constant(self.ty(value).reinterpreted(), bits))
@@ -150,12 +171,8 @@ impl Simplifier<'_> {
 
     fn fold_compare(&mut self, condition: IntCondition, a: Value, b: Value) -> Option<Value> {
         let constant = self.bits(b)?;
-        // A flag that went through a register as 0 or 1.
-        if let Some([flag, yes, no]) = self.operands_of(a, Select)
-            && self.bits(yes).and(self.bits(no)).is_some()
-        {
-            let [yes, no] = [yes, no].map(|side| self.emit(Compare(condition), &[side, b]));
-            return Some(self.emit(Select, &[flag, yes, no]));
+        if let Some(chosen) = self.fold_flag(Compare(condition), a, b) {
+            return Some(chosen);
         }
         let holds = match condition {
             IntCondition::UnsignedLess if constant == 0 => Some(0),
@@ -217,6 +234,15 @@ impl Simplifier<'_> {
         }
         if self.with_constant(high, SignedShiftRight) == Some((low, 31)) {
             return Some(self.emit(SignExtend, &[low]));
+        }
+        // Compilers add a thread's number to a wide multiple of the block's size with a narrow `or`.
+        if let Some([wide]) = self.operands_of(high, High)
+            && let Some([a, b]) = self.operands_of(low, Or)
+            && let Some((_, other)) =
+                [(a, b), (b, a)].into_iter().find(|o| self.operands_of(o.0, Low) == Some([wide]))
+        {
+            let other = self.emit(ZeroExtend, &[other]);
+            return Some(self.emit(Or, &[wide, other]));
         }
         let chains = [(Add, AddWithCarry, Carry), (Subtract, SubtractWithBorrow, Borrow)];
         for (plain, chained, flag) in chains {
