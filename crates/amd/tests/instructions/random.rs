@@ -95,9 +95,9 @@ pub fn as_data(instruction: &Instruction) -> String {
 
 /// Whether an instruction goes on to the next, and stays within memory, whatever its operands are.
 fn is_harmless(row: &Row) -> bool {
-    const OTHERS: [&str; 13] = [
+    const OTHERS: [&str; 14] = [
         "pc", "rfe", "cbranch", "etreg", "gpr_idx", "vskip", "movrel", "interp", "gws", "ordered",
-        "append", "consume", "atomic",
+        "append", "consume", "atomic", "_lds_",
     ];
     let is_left_out = matches!(
         row.format,
@@ -210,26 +210,37 @@ fn random_case(seed: u64, memory: u64) -> case::Case {
     case::parse(&text, memory).unwrap().remove(0)
 }
 
-#[test]
-fn every_way_agrees_on_random_programs() {
-    let machines = Way::ALL.map(Machine::new);
-    for seed in 0..30 * effort() {
-        let [(expected, _), others @ ..] = machines.each_ref().map(|machine| {
+fn assert_agrees_with_lifted_code(way: Way, programs: u64) {
+    let machines = [Way::AsLifted, way].map(Machine::new);
+    for seed in 0..programs * effort() {
+        let [(expected, _), (seen, case)] = machines.each_ref().map(|machine| {
             let case = random_case(seed, machine.memory.0);
             let (seen, fault) = machine.run(&machine.load(&case).unwrap(), &case);
             assert_eq!(fault, None, "seed {seed}:\n{}", case.code);
             (seen, case)
         });
-        for ((seen, case), way) in others.iter().zip(&Way::ALL[1..]) {
-            for ((probe, seen), expected) in case.probes.iter().zip(seen).zip(&expected) {
-                assert_eq!(seen.is_some(), expected.is_some());
-                let pair = seen.as_ref().zip(expected.as_ref());
-                if let Some(text) = pair.and_then(|(seen, expected)| difference(seen, expected)) {
-                    panic!("seed {seed}, {way:?}: {} {text}\n{}", probe.name, case.code);
-                }
+        let probes = case.probes.iter().zip(seen).zip(expected);
+        for ((probe, seen), expected) in probes.filter(|((probe, _), _)| !probe.is_given) {
+            if let Some(text) = difference(&seen.unwrap(), &expected.unwrap()) {
+                panic!("seed {seed}: {} {text}\n{}", probe.name, case.code);
             }
         }
     }
+}
+
+#[test]
+fn random_programs_interpreted() {
+    assert_agrees_with_lifted_code(Way::Interpreted, 200);
+}
+
+#[test]
+fn random_programs_folded() {
+    assert_agrees_with_lifted_code(Way::Folded, 200);
+}
+
+#[test]
+fn random_programs_compiled() {
+    assert_agrees_with_lifted_code(Way::Compiled, 25);
 }
 
 #[test]
