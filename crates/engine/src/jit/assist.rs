@@ -47,8 +47,10 @@ unsafe extern "C" fn assist(
         let (context, wave) = (&mut *context.cast::<WorkerContext>(), &*wave.cast::<WaveHeader>());
         (context, wave, &*link.cast::<Assistant>(), &mut *exchange)
     };
-    let _control = assistant.compiled.flushes_denormals().then(DefaultFloatControl::set);
     let site = &assistant.compiled.sites()[number as usize];
+    let computes = matches!(site.task, Task::Perform(Operation::Pure(_) | Operation::Atomic(..)));
+    let _control =
+        (computes && assistant.compiled.flushes_denormals()).then(DefaultFloatControl::set);
     match site.task {
         Task::Perform(Operation::Pure(pure)) => {
             compute(pure, site, exchange);

@@ -4,6 +4,7 @@ use super::Emitter;
 use super::place::{Lanes, Place};
 use super::values::Held;
 use super::writer::{I1, I32, I64, Odds, Term, Ty};
+use crate::plan::Shape;
 use wavelift_ir::{Access, Instruction, Operation, Ordering, Space};
 
 /// One access in the slice at hand.
@@ -64,7 +65,13 @@ impl Emitter<'_> {
     pub(super) fn access(&self, instruction: &Instruction) -> Vec<Held> {
         let access = instruction.operation.access().expect("it is an access");
         let site = self.site(instruction);
-        if access.ordering > Ordering::Relaxed || !super::atomic::is_inline(instruction.operation) {
+        // Such addresses fill unoptimised code, where they mostly lead to the stack.
+        let is_unknown =
+            access.space == Space::Generic && self.shape(instruction.operands[0]) == Shape::Varying;
+        if access.ordering > Ordering::Relaxed
+            || !super::atomic::is_inline(instruction.operation)
+            || is_unknown && !self.is_in_loop.get()
+        {
             return self.assist(instruction, site);
         }
         if access.ordering == Ordering::Relaxed {
@@ -72,12 +79,12 @@ impl Emitter<'_> {
             self.effect(format_args!("fence syncscope(\"singlethread\") seq_cst"));
         }
         let transfer = &self.transfer(instruction, access);
-        let mut place = self.place(transfer, site);
+        let mut place = self.place(access, instruction.operands[0], site);
         let is_atomic = matches!(instruction.operation, Operation::Atomic(..));
         if is_atomic {
             place = self.aligned(place, access);
         }
-        let by_engine = || self.by_engine(transfer, site);
+        let by_engine = || self.by_engine(transfer, place, site);
         let results = match place.lanes {
             Lanes::Strided(_) => self.choose(
                 place.allowed,
@@ -125,12 +132,16 @@ impl Emitter<'_> {
         }
     }
 
-    fn by_engine(&self, transfer: &Transfer, site: u32) -> Vec<Term> {
+    fn by_engine(&self, transfer: &Transfer, place: Place, site: u32) -> Vec<Term> {
         let instruction = transfer.instruction;
         let engine = || self.assist(instruction, site).into_iter().map(|held| held.main).collect();
         let parts = instruction.results.iter().flat_map(|&result| self.parts(result));
         let zeros = || parts.map(|part| self.part_type(part).constant(0)).collect();
-        self.in_units(transfer, self.choose(self.any(transfer.mask), Odds::Even, engine, zeros))
+        // A slice past the end of an array often fails the test, with no lane active.
+        let may_be_idle =
+            matches!(place.lanes, Lanes::Strided(_)) && transfer.access.space != Space::Private;
+        let is_needed = if may_be_idle { self.any(transfer.mask) } else { I1.constant(1) };
+        self.in_units(transfer, self.choose(is_needed, Odds::Even, engine, zeros))
     }
 
     /// Makes an access that is known to be allowed, and gives its results by unit.

@@ -1,7 +1,7 @@
 //! Calls to the engine, for what is rare or too irregular to write inline.
 
 use super::values::Held;
-use super::writer::{I1, I32, Odds, Term, list};
+use super::writer::{I1, I32, Odds, POINTER, Term, Writer, list};
 use super::{CONTEXT, Emitter, LINK, WAVE};
 use crate::abi::{EXCHANGED_BYTES, Form, Link, Site, Task};
 use crate::plan::Shape;
@@ -11,31 +11,25 @@ use wavelift_ir::{Instruction, Type, Value};
 
 /// The function through which all calls go. It saves every register, so that a call on a cold path
 /// costs the hot path no spills.
-pub(super) fn thunk() -> String {
-    let parameters = "ptr %context, ptr %wave, ptr %link, ptr %exchange, i32 %site, i32 %lane";
-    let clear =
-        if super::float::host_has_avx2() { "call void @llvm.x86.avx.vzeroupper()" } else { "" };
-    format!(
-        "define internal preserve_allcc i1 @assist({parameters}) nounwind noinline cold {{
-  %field = getelementptr i8, ptr %link, i64 {}
-  %callee = load ptr, ptr %field
-  {clear}
-  %done = call zeroext i1 %callee({parameters})
-  ret i1 %done
-}}
-",
-        offset_of!(Link, assist)
-    )
+pub(super) fn thunk() -> (String, Writer) {
+    let out = Writer::default();
+    let [site, lane] = ["site", "lane"].map(|name| Term::parameter(I32, name));
+    let parameters = list([CONTEXT, WAVE, LINK, Term::parameter(POINTER, "exchange"), site, lane]);
+    let callee = out.load(POINTER, out.offset(LINK, offset_of!(Link, assist)));
+    clear_upper_halves(&out);
+    let done = out.define(I1, format_args!("call zeroext i1 {callee:#}({parameters})"));
+    out.effect(format_args!("ret {done}"));
+    (format!("internal preserve_allcc i1 @assist({parameters}) noinline cold"), out)
+}
+
+/// Rust code may use the older vector instructions, which stall while upper halves are in use.
+pub(super) fn clear_upper_halves(out: &Writer) {
+    if super::float::host_has_avx2() {
+        out.call("x86.avx.vzeroupper", &[], None, &[]);
+    }
 }
 
 impl Emitter<'_> {
-    /// Rust code may use the older vector instructions, which stall while upper halves are in use.
-    pub(super) fn clear_upper_halves(&self) {
-        if super::float::host_has_avx2() {
-            self.call("x86.avx.vzeroupper", &[], None, &[]);
-        }
-    }
-
     fn add_site(&self, site: Site) -> u32 {
         self.sites.borrow_mut().push(site);
         self.sites.borrow().len() as u32 - 1

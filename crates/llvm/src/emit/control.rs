@@ -54,7 +54,7 @@ impl Emitter<'_> {
     }
 
     fn exit(&self, exit: Exit) {
-        self.clear_upper_halves();
+        super::assist::clear_upper_halves(self);
         self.effect(format_args!("ret i32 {}", exit as u32));
     }
 
@@ -125,6 +125,7 @@ impl Emitter<'_> {
 
         for &block in blocks {
             let data = &function[block];
+            self.is_in_loop.set(self.plan.flow.loops_around(block).len() > 0);
             if block != head {
                 self.start(labels[block.index()]);
                 for &value in &data.parameters {

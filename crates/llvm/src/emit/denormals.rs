@@ -41,15 +41,21 @@ pub(super) fn needs(function: &Function, instruction: &Instruction) -> Option<De
     }
 }
 
+/// Whether an operation is done on integers, so that the host's flag does not matter.
+pub(super) fn is_on_bits(pure: Pure) -> bool {
+    matches!(pure, Pure::Flush | Pure::FloatMinimum | Pure::FloatMaximum)
+}
+
 /// Whether more of the function's work flushes than keeps, with loops counting most.
-pub(super) fn host_should_flush(function: &Function) -> bool {
-    let flow = ControlFlow::new(function);
+pub(super) fn host_should_flush(function: &Function, flow: &ControlFlow) -> bool {
     let mut balance = 0_i64;
     for block in function.blocks() {
         let weight = 8_i64.pow(flow.loops_around(block).len().min(4) as u32);
         for instruction in &function[block].instructions {
             balance += match needs(function, instruction) {
-                _ if instruction.operation == Pure::Flush.into() => 0,
+                _ if matches!(instruction.operation, Operation::Pure(pure) if is_on_bits(pure)) => {
+                    0
+                }
                 Some(Denormals::Flush) => weight,
                 Some(Denormals::Keep) => -weight,
                 _ => 0,

@@ -2,12 +2,12 @@
 
 use super::denormals::{self, Denormals};
 use super::values::element;
-use super::writer::{Element, I64, Odds, Term, Ty};
+use super::writer::{Element, I1, I64, Odds, Term, Ty};
 use super::{Emitter, LINK};
 use crate::abi::Link;
 use std::mem::offset_of;
 use wavelift_ir::float::Format;
-use wavelift_ir::{FloatCondition, Instruction, Pure, Rounding, Value};
+use wavelift_ir::{FloatCondition, Instruction, Operation, Pure, Rounding, Value};
 
 /// Whether the host has AVX2, and the fused and half-precision instructions that came with it.
 pub(super) fn host_has_avx2() -> bool {
@@ -47,17 +47,20 @@ impl Emitter<'_> {
         let flushed =
             || operands().map(|(value, term)| self.flushed(value, term)).collect::<Vec<_>>();
         Some(match (denormals::needs(&self.plan.function, instruction)?, self.flushes_denormals) {
-            (Denormals::Keep, _) if pure == Flush => terms[0],
-            (Denormals::Flush, _) if pure == Flush => flushed()[0],
+            (Denormals::Keep, _) if denormals::is_on_bits(pure) => self.on_host(pure, &terms),
+            (Denormals::Flush, _) if denormals::is_on_bits(pure) => self.on_host(pure, &flushed()),
             (Denormals::Either, _) | (Denormals::Keep, false) => self.on_host(pure, &terms),
             (Denormals::Keep, true) => {
                 let engine = || vec![self.assist(instruction, self.site(instruction))[0].main];
                 let host = || vec![self.on_host(pure, &terms)];
-                self.choose(self.nears_denormals(pure, &terms), Odds::Unlikely, engine, host)[0]
+                self.choose(
+                    self.nears_denormals(pure, instruction, &terms),
+                    Odds::Unlikely,
+                    engine,
+                    host,
+                )[0]
             }
-            (Denormals::Flush, _) if matches!(pure, FloatMinimum | FloatMaximum) => {
-                self.on_host(pure, &flushed())
-            }
+
             (Denormals::Flush, true) => self.on_host(
                 pure,
                 &operands().map(|(value, term)| self.hidden(value, term)).collect::<Vec<_>>(),
@@ -70,21 +73,26 @@ impl Emitter<'_> {
     fn on_host(&self, pure: Pure, operands: &[Term]) -> Term {
         use Pure::*;
         let (a, b) = (operands[0], operands[operands.len().min(2) - 1]);
-        let extreme = |better, of_zeros| {
-            let other = self.select_bits(self.compare(better, a, b), a, b);
-            let chosen = self.to_bits(self.select_bits(self.compare("uno", b, b), a, other));
-            let tied = self.binary(of_zeros, self.to_bits(a), self.to_bits(b));
-            self.to_float(self.select(self.compare("oeq", a, b), tied, chosen))
+        let extreme = |predicate| {
+            let (x, y) = (self.to_bits(a), self.to_bits(b));
+            let spread = |condition| self.cast("sext", condition, x.ty.element);
+            // As integers, two negative floats are in the reverse order.
+            let is_better =
+                self.binary("xor", spread(self.compare(predicate, x, y)), self.binary("and", x, y));
+            let is_better = self.binary("and", is_better, spread(self.compare("ord", a, a)));
+            let is_chosen = self.binary("or", is_better, spread(self.compare("uno", b, b)));
+            self.select_bits(self.compare("slt", is_chosen, 0), a, b)
         };
         match pure {
+            Flush => a,
             FloatAdd => self.binary("fadd", a, b),
             FloatSubtract => self.binary("fsub", a, b),
             FloatMultiply => self.binary("fmul", a, b),
             FloatDivide => self.binary("fdiv", a, b),
             FusedMultiplyAdd => self.intrinsic("fma", operands),
             SquareRoot => self.intrinsic("sqrt", operands),
-            FloatMinimum => extreme("olt", "or"),
-            FloatMaximum => extreme("ogt", "and"),
+            FloatMinimum => extreme("slt"),
+            FloatMaximum => extreme("sgt"),
             RoundToWhole(Rounding::NearestEven) => self.intrinsic("roundeven", operands),
             RoundToWhole(Rounding::Up) => self.intrinsic("ceil", operands),
             RoundToWhole(Rounding::Down) => self.intrinsic("floor", operands),
@@ -163,7 +171,7 @@ impl Emitter<'_> {
     }
 
     /// Whether a denormal may take part in an operation in any lane, as operand or as result.
-    fn nears_denormals(&self, pure: Pure, operands: &[Term]) -> Term {
+    fn nears_denormals(&self, pure: Pure, instruction: &Instruction, operands: &[Term]) -> Term {
         let ty = operands[0].ty;
         // No sum of products of numbers this large has a bit below the least normal number.
         let exponent = match (pure, ty.bits()) {
@@ -176,13 +184,26 @@ impl Emitter<'_> {
         let is_small = |&operand: &Term| {
             self.compare("ult", self.binary("sub", self.magnitude(operand), 1), least)
         };
-        let mut dangers: Vec<_> = operands.iter().map(is_small).collect();
+        let may_be_small = |&(&value, _): &(&Value, _)| match self.plan.function.as_constant(value)
+        {
+            Some(bits) => (bits & !format_of(ty).sign()).wrapping_sub(1) < least,
+            None => !self.definitions[value.index()].is_some_and(|made| match made.operation {
+                Operation::Pure(Pure::Resize) => ty.bits() == 64 && exponent < -149,
+                Operation::Pure(made) => matches!(
+                    made,
+                    Pure::FromSigned(_) | Pure::FromUnsigned(_) | Pure::RoundToWhole(_)
+                ),
+                _ => false,
+            }),
+        };
+        let doubtful = instruction.operands.iter().zip(operands).filter(may_be_small);
+        let mut dangers: Vec<_> = doubtful.map(|(_, operand)| is_small(operand)).collect();
         if pure == Pure::FloatDivide {
             let most = bits_of(ty, 2_f64.powi(-exponent));
             dangers.push(self.compare("sgt", self.magnitude(operands[1]), most));
         }
         let danger = dangers.into_iter().reduce(|a, b| self.binary("or", a, b));
-        self.any(self.mask(danger.expect("an operation has operands")))
+        danger.map_or(I1.constant(0), |danger| self.any(self.mask(danger)))
     }
 
     /// A float's bits, with the one NaN for any.

@@ -4,7 +4,8 @@
 //! the frame as they finish, so it is copied to rows on the stack before the first one starts.
 
 use super::Emitter;
-use super::writer::{I1, I32, Term, Ty};
+
+use super::writer::{I1, I32, Term};
 use crate::plan::Shape;
 use rustc_hash::FxHashMap;
 use wavelift_ir::{Instruction, Operation, Value};
@@ -124,13 +125,5 @@ impl Emitter<'_> {
             (Operation::Send, _) => self.load(words, self.step(source(), self.first_lane(), 4)),
             (operation, _) => unreachable!("{operation:?} does not cross lanes"),
         }
-    }
-
-    /// Loads through a vector of pointers. Lanes outside the mask give zero.
-    pub(super) fn gather(&self, ty: Ty, pointers: Term, mask: Term) -> Term {
-        let mask = self.splat(self.condition(mask), self.plan.width);
-        let arguments = [pointers, I32.constant(1), mask, ty.constant(0)];
-        self.call("masked.gather", &[ty, pointers.ty], Some(ty), &arguments)
-            .expect("it has a result")
     }
 }

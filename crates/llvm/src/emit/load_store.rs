@@ -3,6 +3,7 @@
 
 use super::Emitter;
 use super::access::Transfer;
+
 use super::place::{Lanes, Place};
 use super::writer::{I1, I32, Term, Ty};
 use crate::plan::Shape;
@@ -12,10 +13,11 @@ impl Emitter<'_> {
     pub(super) fn read(&self, transfer: &Transfer, place: Place, zero_inactive: bool) -> Vec<Term> {
         let (width, &Transfer { unit, units, pitch, mask, .. }) = (self.plan.width, transfer);
         let start = |number: u32| self.step(place.base, u64::from(number), pitch);
-        let read = |number: u32| match place.lanes {
-            Lanes::Strided(0) => self.load(unit, start(number)),
+        let each = |read: &dyn Fn(u32) -> Term| (0..units).map(read).collect();
+        let read: Vec<Term> = match place.lanes {
+            Lanes::Strided(0) => each(&|number| self.load(unit, start(number))),
             Lanes::Strided(stride) if stride == transfer.unit_bytes() => {
-                self.load(unit.times(width), start(number))
+                each(&|number| self.load(unit.times(width), start(number)))
             }
             Lanes::Strided(stride) if transfer.is_dense(stride) => {
                 // The lanes' units, and all between them.
@@ -23,21 +25,20 @@ impl Emitter<'_> {
                 let lowest = (step * last).min(0);
                 let count = (step * last).unsigned_abs() as u32 + units;
                 let all = self.load(unit.times(count), self.step(place.base, lowest as u64, pitch));
-                self.shuffle(
-                    all,
-                    all,
-                    (0..=last).map(|lane| (step * lane - lowest) as u32 + number),
-                )
+                let lanes = (0..=last).map(|lane| (step * lane - lowest) as u32);
+                each(&|number| self.shuffle(all, all, lanes.clone().map(|lane| lane + number)))
             }
-            lanes => {
-                let (index, scale) = match lanes {
-                    Lanes::Strided(stride) => (I32.times(width).ramp(0, stride), 1),
-                    Lanes::Scattered { index, scale } => (index, scale),
-                };
+            Lanes::Strided(stride) => each(&|number| {
+                (0..width).fold(unit.times(width).constant(0), |vector, lane| {
+                    let pointer = self.step(start(number), (stride * i64::from(lane)) as u64, 1);
+                    self.insert(vector, self.load(unit, pointer), lane)
+                })
+            }),
+            Lanes::Scattered { index, scale } => each(&|number| {
                 let words = Ty::int(unit.bits().max(32)).times(width);
                 let pointers = self.step(start(number), index, scale);
                 self.resize(self.gather(words, pointers, mask), unit.bits())
-            }
+            }),
         };
         let is_vector = self.shape(transfer.instruction.results[0]) == Shape::Varying;
         let finish = |read: Term| {
@@ -49,7 +50,15 @@ impl Emitter<'_> {
                 word
             }
         };
-        (0..units).map(read).map(finish).collect()
+        read.into_iter().map(finish).collect()
+    }
+
+    /// Loads through a vector of pointers. Lanes outside the mask give zero.
+    pub(super) fn gather(&self, ty: Ty, pointers: Term, mask: Term) -> Term {
+        let mask = self.splat(self.condition(mask), self.plan.width);
+        let arguments = [pointers, I32.constant(1), mask, ty.constant(0)];
+        self.call("masked.gather", &[ty, pointers.ty], Some(ty), &arguments)
+            .expect("it has a result")
     }
 
     pub(super) fn write(&self, transfer: &Transfer, place: Place) {
@@ -92,7 +101,10 @@ impl Emitter<'_> {
             _ if !transfer.mask.is_vector() => {}
             // No other thread sees these, so the idle lanes may be written back.
             Space::Shared | Space::Private => each_row(&|row, pointer| {
-                self.store(self.select(mask_for(row), row, self.load(row.ty, pointer)), pointer);
+                self.store_whole(
+                    self.select(mask_for(row), row, self.load(row.ty, pointer)),
+                    pointer,
+                );
             }),
             _ if transfer.unit.bits() < 32 => by_lane(),
             _ => self.when(self.any(transfer.mask), || {

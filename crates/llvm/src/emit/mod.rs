@@ -10,6 +10,7 @@ mod atomic;
 mod control;
 mod denormals;
 mod float;
+
 mod lanes;
 mod load_store;
 mod place;
@@ -24,14 +25,14 @@ use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use values::Held;
 use wavelift_ir::{Instruction, Operation, Value};
-use writer::{Label, Term, Writer};
+use writer::{Label, POINTER, Term, Writer};
 
 /// The name of the function in the module.
 pub const ENTRY: &str = "run";
 
-const CONTEXT: Term = Term::parameter("context");
-const WAVE: Term = Term::parameter("wave");
-const LINK: Term = Term::parameter("link");
+const CONTEXT: Term = Term::parameter(POINTER, "context");
+const WAVE: Term = Term::parameter(POINTER, "wave");
+const LINK: Term = Term::parameter(POINTER, "link");
 
 /// A function as LLVM IR, and what running it takes.
 pub(crate) struct Module {
@@ -42,7 +43,7 @@ pub(crate) struct Module {
 
 pub(crate) fn module(plan: &Plan, layout: &Layout) -> Module {
     let writer = Writer::default();
-    let flushes_denormals = denormals::host_should_flush(&plan.function);
+    let flushes_denormals = denormals::host_should_flush(&plan.function, &plan.flow);
     let emitter = Emitter {
         plan,
         layout,
@@ -52,24 +53,22 @@ pub(crate) fn module(plan: &Plan, layout: &Layout) -> Module {
         fault: writer.label(),
         writer,
         slice: Cell::new(None),
+        is_in_loop: Cell::new(false),
         held: RefCell::default(),
         halves: RefCell::default(),
         rows: RefCell::default(),
+
         sites: RefCell::default(),
     };
     emitter.function();
 
     let denormals = if flushes_denormals { "preserve-sign" } else { "ieee" };
-    let signature = format!(
-        "define i32 @{ENTRY}({CONTEXT}, {WAVE}, {LINK}) nounwind \"no-builtins\" \
-         \"denormal-fp-math\"=\"{denormals}\" \
+    let attributes = format!(
+        "nounwind \"no-builtins\" \"denormal-fp-math\"=\"{denormals}\" \
          \"prefer-vector-width\"=\"512\" \"min-legal-vector-width\"=\"512\""
     );
-    let text = format!(
-        "target triple = \"x86_64-unknown-linux-gnu\"\n{}{}",
-        emitter.writer.finish(&signature),
-        assist::thunk()
-    );
+    let signature = format!("i32 @{ENTRY}({CONTEXT}, {WAVE}, {LINK})");
+    let text = Writer::module(vec![(signature, emitter.writer), assist::thunk()], &attributes);
     Module { text, sites: emitter.sites.into_inner(), flushes_denormals }
 }
 
@@ -87,11 +86,14 @@ struct Emitter<'a> {
     fault: Label,
     /// The number of the slice at hand, as an `i64`. Code for the whole wave has none.
     slice: Cell<Option<Term>>,
+    /// Whether the block at hand is in a loop of the wave IR.
+    is_in_loop: Cell<bool>,
     /// The values that the region at hand has defined. Any others are in the frame.
     held: RefCell<FxHashMap<Value, Held>>,
     /// The 64-bit term that a 32-bit one was cut from, and whether it is the high half.
     halves: RefCell<FxHashMap<Term, (Term, bool)>>,
     rows: RefCell<lanes::Rows>,
+
     sites: RefCell<Vec<Site>>,
 }
 

@@ -3,7 +3,7 @@
 //! A test may fail for allowed addresses. The engine then makes the access, and remembers the range.
 
 use super::Emitter;
-use super::access::Transfer;
+
 use super::values::Held;
 use super::writer::{Element, I1, I32, I64, POINTER, Term};
 use crate::plan::Shape;
@@ -34,6 +34,9 @@ const WIDEST_STRIDE: u64 = 1 << 26;
 /// addresses.
 const LARGEST_INDEX: i64 = i32::MAX as i64 - (1 << 12);
 
+/// A gather reads at least this much in each lane.
+const GATHERED_BYTES: u64 = 4;
+
 /// A run of addresses, as two `i64`.
 #[derive(Clone, Copy)]
 struct Range {
@@ -43,12 +46,12 @@ struct Range {
 
 impl Emitter<'_> {
     /// Locates an access. Generic addresses are taken for global ones, which no aperture passes for.
-    pub(super) fn place(&self, transfer: &Transfer, site: u32) -> Place {
-        let (access, address) = (transfer.access, transfer.instruction.operands[0]);
+    pub(super) fn place(&self, access: Access, address: Value, site: u32) -> Place {
+        let bytes = u64::from(access.bytes);
         match access.space {
-            Space::Global | Space::Generic => self.global_place(transfer, address, site),
-            Space::Shared => self.shared_place(transfer, address),
-            Space::Private => self.private_place(access, address),
+            Space::Global | Space::Generic => self.global_place(address, bytes, site),
+            Space::Shared => self.shared_place(address, bytes),
+            Space::Private => self.private_place(address, bytes),
         }
     }
 
@@ -69,24 +72,18 @@ impl Emitter<'_> {
         self.mask(self.compare("ult", offsets, self.splat(room, self.plan.width)))
     }
 
-    /// The bytes that a lane may touch. Gathers read whole words.
-    fn touched(access: Access, is_gathered: bool) -> u64 {
-        u64::from(if is_gathered { access.bytes.max(4) } else { access.bytes })
-    }
-
     /// The stride of an access that needs only its two ends tested.
-    fn usable(transfer: &Transfer, shape: Shape) -> Option<(i64, u64)> {
-        let stride = shape.distance().filter(|stride| stride.unsigned_abs() <= WIDEST_STRIDE)?;
-        Some((stride, Self::touched(transfer.access, !transfer.is_dense(stride))))
+    fn stride(&self, address: Value) -> Option<i64> {
+        self.shape(address).distance().filter(|stride| stride.unsigned_abs() <= WIDEST_STRIDE)
     }
 
-    fn global_place(&self, transfer: &Transfer, address: Value, site: u32) -> Place {
+    fn global_place(&self, address: Value, bytes: u64, site: u32) -> Place {
         let memo = self.step(self.of_context(POINTER, self.layout.memos), u64::from(site), 16);
         let range =
             Range { start: self.load(I64, memo), bytes: self.load(I64, self.offset(memo, 8)) };
         let pointer = |address| self.cast("inttoptr", address, Element::Pointer);
         let (shape, held) = (self.shape(address), self.held(address));
-        if let Some((stride, bytes)) = Self::usable(transfer, shape) {
+        if let Some(stride) = self.stride(address) {
             let first = self.first(address);
             let mut allowed = self.holds(range, first, stride, bytes);
             if let Shape::Indexed { stride: Some(step), signed, .. } = shape {
@@ -95,7 +92,7 @@ impl Emitter<'_> {
             return Place { base: pointer(first), lanes: Lanes::Strided(stride), allowed };
         }
 
-        let bytes = Self::touched(transfer.access, true);
+        let bytes = bytes.max(GATHERED_BYTES);
         if let (
             Shape::Indexed { stride: None, signed, scale: scale @ 1..=64 },
             Held { main: index, base: Some(base) },
@@ -144,11 +141,11 @@ impl Emitter<'_> {
         self.compare(predicate, first, limit as u64)
     }
 
-    fn shared_place(&self, transfer: &Transfer, address: Value) -> Place {
+    fn shared_place(&self, address: Value, bytes: u64) -> Place {
         let shared = self.of_context(POINTER, self.layout.shared);
         let size = self.resize(self.of_context(I32, self.layout.shared_bytes), 64);
         let is_proved = |bytes| self.plan.shapes.is_within_shared(address, bytes);
-        if let Some((stride, bytes)) = Self::usable(transfer, self.shape(address)) {
+        if let Some(stride) = self.stride(address) {
             let first = self.resize(self.first(address), 64);
             let range = Range { start: I64.constant(0), bytes: size };
             let allowed = if is_proved(bytes) {
@@ -162,7 +159,7 @@ impl Emitter<'_> {
                 allowed,
             };
         }
-        let (index, bytes) = (self.vector(address), Self::touched(transfer.access, true));
+        let (index, bytes) = (self.vector(address), bytes.max(GATHERED_BYTES));
         let allowed = if is_proved(bytes) {
             index.ty.constant(u64::MAX)
         } else {
@@ -172,23 +169,23 @@ impl Emitter<'_> {
     }
 
     /// Each lane's bytes must be whole words, or lie within one.
-    fn private_place(&self, access: Access, address: Value) -> Place {
+    fn private_place(&self, address: Value, bytes: u64) -> Place {
         let (width, wave_size) = (self.plan.width, u64::from(self.plan.function.wave_size()));
         let own = self.step(self.of_wave(POINTER, self.layout.private), self.first_lane(), 4);
         let size = self.resize(self.of_context(I32, self.layout.private_bytes), 64);
         let address = self.narrowest(address);
         let within_word = self.binary("and", address, 3);
-        let is_whole = self.compare("ule", within_word, 4 - u64::from(access.bytes.min(4)));
+        let is_whole = self.compare("ule", within_word, 4 - bytes.min(4));
         let row = self.binary("mul", self.binary("sub", address, within_word), wave_size);
         let offset = self.binary("add", row, within_word);
         if address.is_vector() {
             let index = self.binary("add", offset, I32.times(width).ramp(0, 4));
-            let fits = self.fit(address, size, Self::touched(access, true));
+            let fits = self.fit(address, size, bytes.max(GATHERED_BYTES));
             let allowed = self.binary("and", self.mask(is_whole), fits);
             return Place { base: own, lanes: Lanes::Scattered { index, scale: 1 }, allowed };
         }
         let range = Range { start: I64.constant(0), bytes: size };
-        let fits = self.holds(range, self.resize(address, 64), 0, access.bytes.into());
+        let fits = self.holds(range, self.resize(address, 64), 0, bytes);
         let base = self.step(own, self.resize(offset, 64), 1);
         Place { base, lanes: Lanes::Strided(4), allowed: self.binary("and", is_whole, fits) }
     }

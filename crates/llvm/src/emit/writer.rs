@@ -99,9 +99,9 @@ pub struct Term {
 }
 
 impl Term {
-    /// A parameter of the function that is a pointer.
-    pub const fn parameter(name: &'static str) -> Self {
-        Self { ty: POINTER, name: Name::Parameter(name) }
+    /// A parameter of the function.
+    pub const fn parameter(ty: Ty, name: &'static str) -> Self {
+        Self { ty, name: Name::Parameter(name) }
     }
 
     pub fn is_vector(self) -> bool {
@@ -188,12 +188,18 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// The function's definition under `signature`, and all that it refers to.
-    pub fn finish(self, signature: &str) -> String {
-        let (allocations, body) = (self.allocations.into_inner(), self.body.into_inner());
-        let declarations: String = self.declarations.into_inner().into_iter().collect();
-        format!(
-            "{signature} {{\nb0:\n{allocations}{body}}}\n{declarations}\
+    /// The module that defines these functions, each under its signature, with the same attributes.
+    pub fn module(functions: Vec<(String, Self)>, attributes: &str) -> String {
+        let mut text = String::from("target triple = \"x86_64-unknown-linux-gnu\"\n");
+        let mut declarations = BTreeSet::new();
+        for (signature, function) in functions {
+            let (allocations, body) = (function.allocations.take(), function.body.take());
+            text += &format!("define {signature} #0 {{\nb0:\n{allocations}{body}}}\n");
+            declarations.extend(function.declarations.take());
+        }
+        text.extend(declarations);
+        text + &format!(
+            "attributes #0 = {{ {attributes} }}\n\
              !0 = !{{}}\n\
              !1 = !{{!\"branch_weights\", i32 2000, i32 1}}\n\
              !2 = !{{!\"branch_weights\", i32 1, i32 2000}}\n"
@@ -219,7 +225,7 @@ impl Writer {
     /// Room on the stack for one value of a type.
     pub fn variable(&self, ty: impl Display) -> Term {
         let pointer = Term { ty: POINTER, name: Name::Local(self.fresh()) };
-        self.allocations.borrow_mut().push_str(&format!("  {pointer:#} = alloca {ty}, align 16\n"));
+        self.allocations.borrow_mut().push_str(&format!("  {pointer:#} = alloca {ty}, align 32\n"));
         pointer
     }
 
@@ -291,6 +297,10 @@ impl Writer {
         self.define(vector.ty.scalar(), format_args!("extractelement {vector}, i32 {lane}"))
     }
 
+    pub fn insert(&self, vector: Term, element: Term, lane: u32) -> Term {
+        self.define(vector.ty, format_args!("insertelement {vector}, {element}, i32 {lane}"))
+    }
+
     /// The vector of these lanes of `a`, or of `b` for numbers past `a`'s end.
     pub fn shuffle(&self, a: Term, b: Term, lanes: impl Iterator<Item = u32>) -> Term {
         let lanes: Vec<_> = lanes.map(|lane| I32.constant(lane.into())).collect();
@@ -350,6 +360,12 @@ impl Writer {
 
     pub fn store(&self, value: Term, pointer: Term) {
         self.effect(format_args!("store {value}, {pointer}, align 1"));
+    }
+
+    /// A store that LLVM neither splits nor turns into a masked one. Both would stall a load of the
+    /// same bytes soon after.
+    pub fn store_whole(&self, value: Term, pointer: Term) {
+        self.effect(format_args!("store volatile {value}, {pointer}, align 1"));
     }
 
     pub fn label(&self) -> Label {

@@ -35,6 +35,7 @@ pub(crate) struct Plan {
     originals: Vec<Option<Block>>,
     /// Whether anything reads each value, by index.
     pub is_used: Vec<bool>,
+    pub flow: ControlFlow,
     pub liveness: Liveness,
     pub shapes: Shapes,
     pub regions: Regions,
@@ -54,7 +55,7 @@ impl Plan {
         let width = geometry.slice_width();
         let frame = Frame::new(&function, &liveness, &shapes, &regions, width);
         let is_used = hazards::used_values(&function);
-        Self { function, originals, is_used, liveness, shapes, regions, frame, width }
+        Self { function, originals, is_used, flow, liveness, shapes, regions, frame, width }
     }
 
     /// The number by which a wave that is suspended at `head` names it: its index before splitting.

@@ -36,23 +36,44 @@ pub(crate) struct Part {
 }
 
 impl Part {
-    pub fn lane_bytes(self) -> usize {
+    fn lane_bytes(self) -> usize {
         match self.ty {
             Type::Bool if self.is_vector => 4,
             ty => ty.bits().div_ceil(8) as usize,
         }
     }
 
-    fn read(self, bytes: &[u8], lane: usize) -> u64 {
-        let (size, mut word) = (self.lane_bytes(), [0; 8]);
-        word[..size].copy_from_slice(&bytes[self.offset + lane * size..][..size]);
-        u64::from_le_bytes(word) & self.ty.ones()
+    /// Sets `lanes` from the part's first elements.
+    fn read(self, bytes: &[u8], lanes: &mut [u64]) {
+        fn widen<const N: usize>(bytes: &[u8], lanes: &mut [u64], kept: u64) {
+            for (lane, element) in lanes.iter_mut().zip(bytes.as_chunks::<N>().0) {
+                let mut word = [0; 8];
+                word[..N].copy_from_slice(element);
+                *lane = u64::from_le_bytes(word) & kept;
+            }
+        }
+        match self.lane_bytes() {
+            1 => widen::<1>(&bytes[self.offset..], lanes, self.ty.ones()),
+            4 => widen::<4>(&bytes[self.offset..], lanes, self.ty.ones()),
+            _ => widen::<8>(&bytes[self.offset..], lanes, self.ty.ones()),
+        }
     }
 
-    fn write(self, bytes: &mut [u8], lane: usize, value: u64) {
-        let size = self.lane_bytes();
-        let value = if self.is_vector { self.ty.signed(value) as u64 } else { value };
-        bytes[self.offset + lane * size..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
+    /// Sets the part's first elements.
+    fn write(self, bytes: &mut [u8], lanes: impl Iterator<Item = u64>) {
+        fn narrow<const N: usize>(bytes: &mut [u8], lanes: impl Iterator<Item = u64>) {
+            for (element, lane) in bytes.as_chunks_mut::<N>().0.iter_mut().zip(lanes) {
+                element.copy_from_slice(&lane.to_le_bytes()[..N]);
+            }
+        }
+        match self.lane_bytes() {
+            1 => narrow::<1>(&mut bytes[self.offset..], lanes),
+            4 => narrow::<4>(
+                &mut bytes[self.offset..],
+                lanes.map(|lane| self.ty.signed(lane) as u64),
+            ),
+            _ => narrow::<8>(&mut bytes[self.offset..], lanes),
+        }
     }
 }
 
@@ -114,23 +135,21 @@ impl Shape {
     pub fn expand(self, ty: Type, bytes: &[u8], lanes: &mut [u64]) {
         let mut parts = self.parts(ty, lanes.len() as u32);
         let (Some(first), base) = (parts.next(), parts.next()) else { return };
-        let base = base.map_or(0, |base| base.read(bytes, 0));
         let stride = if let Self::Indexed { stride, .. } = self { stride } else { self.stride() };
-        let start = first.read(bytes, 0);
-        for (lane, value) in lanes.iter_mut().enumerate() {
-            let own = stride.map_or_else(
-                || first.read(bytes, lane),
-                |stride| {
-                    start.wrapping_add((stride as u64).wrapping_mul(lane as u64)) & first.ty.ones()
-                },
-            );
-            *value = match self {
-                Self::Indexed { signed, scale, .. } => {
-                    let index = if signed { first.ty.signed(own) as u64 } else { own };
-                    base.wrapping_add(index.wrapping_mul(scale as u64))
-                }
-                _ => own,
-            };
+        first.read(bytes, if stride.is_some() { &mut lanes[..1] } else { lanes });
+        if let Some(stride) = stride {
+            let start = lanes[0];
+            for (number, lane) in (0..).zip(&mut *lanes) {
+                *lane = start.wrapping_add_signed(stride.wrapping_mul(number)) & first.ty.ones();
+            }
+        }
+        if let (Self::Indexed { signed, scale, .. }, Some(part)) = (self, base) {
+            let mut base = [0];
+            part.read(bytes, &mut base);
+            for lane in lanes {
+                let index = if signed { first.ty.signed(*lane) } else { *lane as i64 };
+                *lane = base[0].wrapping_add_signed(index.wrapping_mul(scale));
+            }
         }
     }
 
@@ -138,15 +157,14 @@ impl Shape {
     pub fn write_parts(self, ty: Type, lanes: &[u64], bytes: &mut [u8]) {
         let mut parts = self.parts(ty, lanes.len() as u32);
         let (Some(first), base) = (parts.next(), parts.next()) else { return };
-        let held = if first.is_vector { lanes } else { &lanes[..1] };
-        let origin = lanes.iter().copied().min().unwrap_or(0);
-        base.inspect(|base| base.write(bytes, 0, origin));
-        for (lane, &value) in held.iter().enumerate() {
-            let own = match self {
-                Self::Indexed { scale, .. } => ((value - origin) as i64).wrapping_div(scale) as u64,
-                _ => value,
-            };
-            first.write(bytes, lane, own);
+        let held = if first.is_vector { lanes } else { &lanes[..1] }.iter().copied();
+        if let (Self::Indexed { scale, .. }, Some(base)) = (self, base) {
+            let origin = lanes.iter().copied().min().unwrap_or(0);
+            base.write(bytes, std::iter::once(origin));
+            first
+                .write(bytes, held.map(|lane| ((lane - origin) as i64).wrapping_div(scale) as u64));
+        } else {
+            first.write(bytes, held);
         }
     }
 
