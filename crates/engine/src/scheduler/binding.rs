@@ -32,8 +32,7 @@ impl Binding {
     pub fn new(job: &Job, id: RoutineId) -> Result<Self, wavelift_llvm::Error> {
         let start = Instant::now();
         let (routine, kernel) = (job.kernel.routine(id), job.kernel.front_end().kernel());
-        let variant =
-            || routine.variant(Geometry::new(job.block, kernel.wave_size, kernel.shared_bytes));
+        let variant = || routine.variant(Geometry::new(kernel, job.block));
         let (code, candidate) = match job.options.mode {
             _ if job.form == Form::Observed => (None, None),
             Mode::Interpreter => (None, None),

@@ -144,7 +144,7 @@ impl Emitter<'_> {
     fn shared_place(&self, address: Value, bytes: u64) -> Place {
         let shared = self.of_context(POINTER, self.layout.shared);
         let size = self.resize(self.of_context(I32, self.layout.shared_bytes), 64);
-        let is_proved = |bytes| self.plan.shapes.is_within_shared(address, bytes);
+        let is_proved = |bytes| self.plan.shapes.is_within(Space::Shared, address, bytes);
         if let Some(stride) = self.stride(address) {
             let first = self.resize(self.first(address), 64);
             let range = Range { start: I64.constant(0), bytes: size };
@@ -173,20 +173,40 @@ impl Emitter<'_> {
         let (width, wave_size) = (self.plan.width, u64::from(self.plan.function.wave_size()));
         let own = self.step(self.of_wave(POINTER, self.layout.private), self.first_lane(), 4);
         let size = self.resize(self.of_context(I32, self.layout.private_bytes), 64);
+        let is_aligned = self.plan.shapes.is_aligned(address, bytes.min(4));
+        let is_proved =
+            |bytes| is_aligned && self.plan.shapes.is_within(Space::Private, address, bytes);
         let address = self.narrowest(address);
         let within_word = self.binary("and", address, 3);
-        let is_whole = self.compare("ule", within_word, 4 - bytes.min(4));
         let row = self.binary("mul", self.binary("sub", address, within_word), wave_size);
         let offset = self.binary("add", row, within_word);
+        let if_whole = |fits| match is_aligned {
+            true => fits,
+            false => self.binary(
+                "and",
+                fits,
+                self.mask(self.compare("ule", within_word, 4 - bytes.min(4))),
+            ),
+        };
         if address.is_vector() {
-            let index = self.binary("add", offset, I32.times(width).ramp(0, 4));
-            let fits = self.fit(address, size, bytes.max(GATHERED_BYTES));
-            let allowed = self.binary("and", self.mask(is_whole), fits);
+            let (index, bytes) = (
+                self.binary("add", offset, I32.times(width).ramp(0, 4)),
+                bytes.max(GATHERED_BYTES),
+            );
+            let allowed = if is_proved(bytes) {
+                index.ty.constant(u64::MAX)
+            } else {
+                if_whole(self.fit(address, size, bytes))
+            };
             return Place { base: own, lanes: Lanes::Scattered { index, scale: 1 }, allowed };
         }
-        let range = Range { start: I64.constant(0), bytes: size };
-        let fits = self.holds(range, self.resize(address, 64), 0, bytes);
-        let base = self.step(own, self.resize(offset, 64), 1);
-        Place { base, lanes: Lanes::Strided(4), allowed: self.binary("and", is_whole, fits) }
+        let fits =
+            || self.compare("ule", self.binary("add", self.resize(address, 64), bytes), size);
+        let allowed = if is_proved(bytes) { I1.constant(1) } else { if_whole(fits()) };
+        Place {
+            base: self.step(own, self.resize(offset, 64), 1),
+            lanes: Lanes::Strided(4),
+            allowed,
+        }
     }
 }

@@ -305,6 +305,11 @@ impl Writer {
     pub fn shuffle(&self, a: Term, b: Term, lanes: impl Iterator<Item = u32>) -> Term {
         let lanes: Vec<_> = lanes.map(|lane| I32.constant(lane.into())).collect();
         let count = lanes.len() as u32;
+        if a.ty.lanes == Some(count)
+            && (0..).zip(&lanes).all(|(at, lane)| lane.as_constant() == Some(at))
+        {
+            return a;
+        }
         let picks = format_args!("{} <{}>", I32.times(count), list(lanes));
         self.define(a.ty.times(count), format_args!("shufflevector {a}, {b}, {picks}"))
     }

@@ -1,7 +1,7 @@
 //! What compiled code takes for granted about a launch's blocks.
 
 use super::MOST_SLICE_LANES;
-use wavelift_ir::Axis;
+use wavelift_ir::{Axis, Kernel, Space};
 
 /// The facts about a block's shape that code is specialised on. Launches with equal geometry share
 /// their code.
@@ -12,12 +12,15 @@ pub struct Geometry {
     strides: [Option<i64>; 3],
     /// The highest id along each axis, in lanes past the block's end too.
     highest: [u32; 3],
+    /// The memory that every launch of the kernel has.
     shared_bytes: u32,
+    private_bytes: u32,
 }
 
 impl Geometry {
-    /// The geometry of a block that has at least `shared_bytes` of shared memory.
-    pub fn new(block: [u32; 3], wave_size: u32, shared_bytes: u32) -> Self {
+    /// The geometry of a kernel's blocks of this size.
+    pub fn new(kernel: &Kernel, block: [u32; 3]) -> Self {
+        let &Kernel { wave_size, shared_bytes, private_bytes, .. } = kernel;
         let first = block.iter().position(|&size| size > 1).unwrap_or(0);
         let last = block.iter().rposition(|&size| size > 1).unwrap_or(0);
         // A slice that stays within one row sees consecutive ids.
@@ -31,7 +34,7 @@ impl Geometry {
             None => (highest[axis] == 0).then_some(0),
         };
         let width = row_width.unwrap_or(MOST_SLICE_LANES as u32);
-        Self { width, strides: std::array::from_fn(stride), highest, shared_bytes }
+        Self { width, strides: std::array::from_fn(stride), highest, shared_bytes, private_bytes }
     }
 
     /// The number of lanes in a slice.
@@ -47,7 +50,12 @@ impl Geometry {
         self.highest[axis as usize]
     }
 
-    pub(crate) fn shared_bytes(&self) -> u32 {
-        self.shared_bytes
+    /// Every address below this is allowed in a space.
+    pub(crate) fn least_size(&self, space: Space) -> u32 {
+        match space {
+            Space::Shared => self.shared_bytes,
+            Space::Private => self.private_bytes,
+            Space::Global | Space::Generic => 0,
+        }
     }
 }

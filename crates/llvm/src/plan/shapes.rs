@@ -3,7 +3,7 @@
 use super::{Geometry, Shape};
 use smallvec::SmallVec;
 use wavelift_ir::analysis::ControlFlow;
-use wavelift_ir::{Function, Instruction, Operation, Pure, Type, Value};
+use wavelift_ir::{Function, Instruction, Operation, Pure, Space, Type, Value};
 
 /// What is known of a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,9 +111,14 @@ impl Shapes {
         self.facts(value).shape
     }
 
-    /// Whether `bytes` at this address lie in shared memory in every lane.
-    pub fn is_within_shared(&self, address: Value, bytes: u64) -> bool {
-        self.facts(address).highest + bytes <= self.geometry.shared_bytes().into()
+    /// Whether `bytes` at this 32-bit address lie within a space in every lane.
+    pub fn is_within(&self, space: Space, address: Value, bytes: u64) -> bool {
+        self.facts(address).highest + bytes <= self.geometry.least_size(space).into()
+    }
+
+    /// Whether a value is a multiple of a power of two in every lane.
+    pub fn is_aligned(&self, value: Value, multiple: u64) -> bool {
+        self.facts(value).possible.is_multiple_of(multiple)
     }
 
     fn transfer(&self, function: &Function, instruction: &Instruction, result: Value) -> Facts {
