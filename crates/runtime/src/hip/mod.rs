@@ -74,3 +74,9 @@ fn check_device(device: i32) -> Result {
 fn check_flags(flags: u32, known: u32) -> Result {
     Code::InvalidValue.unless(flags & !known == 0)
 }
+
+#[test]
+fn a_panic_becomes_an_error_and_the_next_call_works() {
+    assert!(call(|_| panic!("a bug")) == Status(Code::Unknown as i32));
+    assert!(call(|runtime| runtime.synchronize()) == Status::SUCCESS);
+}

@@ -6,7 +6,7 @@ use wavelift_device::{Error as DeviceError, Program, raw};
 
 use super::call;
 use crate::foreign::{In, Out};
-use crate::model::{Code, FunctionHandle, Handle, ModuleHandle};
+use crate::model::{Code, FunctionHandle, Handle, ModuleHandle, has_lost_threads};
 
 const WRAPPER_MAGIC: u32 = 0x4849_5046;
 
@@ -39,7 +39,10 @@ pub extern "C" fn __hipRegisterFatBinary(wrapper: In<Wrapper>) -> ModuleHandle {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn __hipUnregisterFatBinary(binary: ModuleHandle) {
-    call(|runtime| runtime.unload(binary));
+    // A child that never calls HIP itself still comes here as it exits.
+    if !has_lost_threads() {
+        call(|runtime| runtime.unload(binary));
+    }
 }
 
 /// The arguments after these mean nothing in HIP.

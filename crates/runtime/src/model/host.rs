@@ -1,7 +1,9 @@
 //! The host's own memory and threads, as far as the runtime must touch them.
 #![allow(unsafe_code)]
 
-use std::{ptr, slice};
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{process, ptr, slice};
 
 use wavelift_device::raw::{DeviceAddress, Memory, MemoryError};
 
@@ -59,10 +61,27 @@ impl HostRange {
     }
 }
 
-/// Whether this is the first thread of the process `process`, whose end is the process's end.
-pub fn is_main_thread_of(process: u32) -> bool {
+/// Whether this is the first thread of the process, whose end is the process's end.
+pub fn is_main_thread() -> bool {
     // SAFETY: `gettid` has no conditions.
-    unsafe { libc::gettid() }.cast_unsigned() == process
+    unsafe { libc::gettid() }.cast_unsigned() == process::id()
+}
+
+static HAS_LOST_THREADS: AtomicBool = AtomicBool::new(false);
+
+/// Notes that the device may have threads from now on, which a forked child does not get.
+pub fn watch_for_forks() {
+    extern "C" fn in_child() {
+        HAS_LOST_THREADS.store(true, Ordering::Relaxed);
+    }
+    static WATCH: Once = Once::new();
+    // SAFETY: the handler only stores a flag, and this library is never unloaded.
+    WATCH.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(in_child)) });
+}
+
+/// Whether this process was forked from one that had called [`watch_for_forks`].
+pub fn has_lost_threads() -> bool {
+    HAS_LOST_THREADS.load(Ordering::Relaxed)
 }
 
 /// The size of the host's memory.

@@ -18,9 +18,9 @@ pub mod report;
 pub mod stream;
 pub mod transfer;
 
+use std::env;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{LazyLock, OnceLock};
-use std::{env, process};
 
 use parking_lot::{Mutex, RwLock};
 use wavelift_device::{Device, Options, raw, session};
@@ -30,11 +30,11 @@ pub use self::code::{FunctionHandle, ModuleHandle};
 pub use self::error::{Code, Error, Result};
 pub use self::event::EventHandle;
 pub use self::handle::Handle;
+pub use self::host::has_lost_threads;
 
 /// The state of the process's one device.
 pub struct Runtime {
     device: Device,
-    process: u32,
     target: OnceLock<String>,
     /// The [`Code`] of the first fault, or zero. No work runs after it until the device is reset.
     failure: AtomicU32,
@@ -53,13 +53,16 @@ impl Runtime {
         static RUNTIME: LazyLock<Option<Runtime>> = LazyLock::new(|| {
             options().inspect_err(|problem| report::fault(problem)).ok().map(Runtime::new)
         });
+        if has_lost_threads() {
+            let problem = "the device was in use before `fork`, so only the parent can use it";
+            return Err(Code::NotInitialized.because(problem));
+        }
         RUNTIME.as_ref().ok_or(Code::NotInitialized.into())
     }
 
     fn new(options: Options) -> Self {
         Self {
             device: Device::new(options),
-            process: process::id(),
             target: OnceLock::new(),
             failure: AtomicU32::new(0),
             settings: Mutex::default(),

@@ -70,9 +70,12 @@ thread_local! {
 
 impl Drop for ThreadEnd {
     fn drop(&mut self) {
+        if host::has_lost_threads() {
+            return;
+        }
         // `exit` runs this before any library is torn down. Work that nobody waited for still
         // prints its output and reports its faults.
-        if host::is_main_thread_of(self.runtime.process) {
+        if host::is_main_thread() {
             self.runtime.drain();
         } else {
             let _ = self.runtime.retire(self.own_stream);
@@ -151,6 +154,7 @@ impl Runtime {
 
     /// Where the next work of a resolved stream stands.
     pub(super) fn position(&self, handle: StreamHandle) -> Result<Position> {
+        host::watch_for_forks();
         let streams = self.streams.read();
         let stream = streams.live.get(handle)?;
         let after = if handle == Handle::NULL {
