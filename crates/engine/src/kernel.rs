@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use std::sync::{Arc, OnceLock};
 use wavelift_ir::passes::{Assumptions, optimise};
 use wavelift_ir::{FrontEnd, Function, Operation, Register, Start, Terminator};
-use wavelift_llvm::Geometry;
+use wavelift_llvm::{Geometry, Pauses};
 
 /// A kernel that can be launched, any number of times and on any engine.
 pub struct PreparedKernel {
@@ -55,18 +55,15 @@ pub(crate) struct Routine {
     pub uses_registers: bool,
     /// The machine instructions in it.
     pub size: u64,
-    variants: Mutex<FxHashMap<Geometry, Arc<Variant>>>,
+    variants: Mutex<FxHashMap<(Geometry, Pauses), Arc<Variant>>>,
     program: OnceLock<Arc<Program>>,
 }
 
 impl Routine {
-    /// The function as it is compiled for blocks of one geometry.
-    pub fn variant(&self, geometry: Geometry) -> Arc<Variant> {
-        self.variants
-            .lock()
-            .entry(geometry)
-            .or_insert_with(|| Arc::new(Variant::new(geometry)))
-            .clone()
+    /// The function as it is compiled in one way.
+    pub fn variant(&self, geometry: Geometry, pauses: Pauses) -> Arc<Variant> {
+        let new = || Arc::new(Variant::new(geometry, pauses));
+        self.variants.lock().entry((geometry, pauses)).or_insert_with(new).clone()
     }
 
     /// The interpreter's form of the function.

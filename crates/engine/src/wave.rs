@@ -129,15 +129,23 @@ impl Buffer {
     }
 }
 
+/// What has laid out a wave's frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FrameOwner {
+    None,
+    /// The interpreter's form of this function, whose constants are in place.
+    Interpreter(RoutineId),
+    /// The compiled code of the wave's function that has this number.
+    Code(usize),
+}
+
 /// A wave, running or suspended.
 #[derive(Debug)]
 pub(crate) struct Wave {
     pub header: WaveHeader,
     /// The function that it is in.
     pub routine: RoutineId,
-    /// The function whose interpreted form has laid out the frame, with its constants in place.
-    /// Compiled code leaves none.
-    pub frame_owner: Option<RoutineId>,
+    pub frame_owner: FrameOwner,
     frame: Buffer,
     /// The registers and the private memory: all that is zero when the wave starts.
     state: Buffer,
@@ -163,7 +171,7 @@ impl Wave {
             id,
         };
         let (routine, frame) = (RoutineId::default(), Buffer::default());
-        Ok(Self { header, routine, frame_owner: None, frame, state })
+        Ok(Self { header, routine, frame_owner: FrameOwner::None, frame, state })
     }
 
     /// Makes this the start of a wave of another block.

@@ -4,7 +4,7 @@ use crate::abi::{Entry, Layout, Site};
 use crate::emit::{self, Module};
 use crate::image::Image;
 use crate::plan::Plan;
-use crate::{Error, Geometry, Library, Slot};
+use crate::{Error, Geometry, Library, Pauses, Slot};
 use rustc_hash::FxHashMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -24,9 +24,14 @@ pub struct Compiled {
 
 impl Compiled {
     /// Compiles a function that has been through [`wavelift_ir::passes::optimise`].
-    pub fn new(function: &Function, geometry: &Geometry, layout: &Layout) -> Result<Self, Error> {
+    pub fn new(
+        function: &Function,
+        geometry: &Geometry,
+        pauses: Pauses,
+        layout: &Layout,
+    ) -> Result<Self, Error> {
         let library = Library::get()?;
-        let plan = Plan::new(function, geometry);
+        let plan = Plan::new(function, geometry, pauses);
         let Module { text, sites, flushes_denormals } = emit::module(&plan, layout);
         let object = library.compile(&text);
         if let Some(folder) = std::env::var_os("WAVELIFT_KEEP_COMPILED") {

@@ -16,7 +16,7 @@ mod plan;
 
 pub use compiled::{Compiled, Resumption};
 pub use library::Library;
-pub use plan::{Geometry, MOST_SLICE_LANES, Slot};
+pub use plan::{Geometry, MOST_SLICE_LANES, Pauses, Slot};
 
 /// Why a function cannot be compiled.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

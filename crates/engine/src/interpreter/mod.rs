@@ -14,7 +14,7 @@ mod shortcuts;
 mod state;
 mod step;
 
-use crate::wave::{Wave, WaveHeader, WorkerContext};
+use crate::wave::{FrameOwner, Wave, WaveHeader, WorkerContext};
 use crate::{Event, Outcome};
 use frame::Frame;
 use layout::Layout;
@@ -56,7 +56,7 @@ impl Program {
         // SAFETY: the frame has just been given this layout's size.
         let frame = unsafe { Frame::new(wave.header.frame) };
         self.layout.constants.iter().for_each(|&(slot, bits)| frame.set_uniform(slot, bits));
-        wave.frame_owner = Some(wave.routine);
+        wave.frame_owner = FrameOwner::Interpreter(wave.routine);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ mod assist;
 use crate::Outcome;
 use crate::interpreter::Program;
 use crate::memory::Span;
-use crate::wave::{Wave, WaveHeader, WorkerContext};
+use crate::wave::{FrameOwner, Wave, WaveHeader, WorkerContext};
 use assist::Assistant;
 use std::collections::TryReserveError;
 use std::mem::offset_of;
@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Once, OnceLock};
 use wavelift_ir::Function;
 use wavelift_llvm::abi::{Exit, Layout};
-use wavelift_llvm::{Compiled, Error, Geometry};
+use wavelift_llvm::{Compiled, Error, Geometry, Pauses};
 
 /// Compiling an instruction takes about as long as interpreting it this many times.
 const RUNS_THAT_PAY: u64 = 20_000;
@@ -42,48 +42,48 @@ const LAYOUT: Layout = Layout {
     wave_id: offset_of!(WaveHeader, id),
 };
 
-/// A function for one geometry, which may come to be compiled.
+/// One way to compile a function, which may come to pay.
 pub(crate) struct Variant {
     geometry: Geometry,
+    pauses: Pauses,
     interpreted_steps: AtomicU64,
     is_claimed: AtomicBool,
     compiled: OnceLock<Result<Arc<Compiled>, Error>>,
 }
 
 impl Variant {
-    pub fn new(geometry: Geometry) -> Self {
+    pub fn new(geometry: Geometry, pauses: Pauses) -> Self {
         let (interpreted_steps, is_claimed, compiled) = Default::default();
-        Self { geometry, interpreted_steps, is_claimed, compiled }
+        Self { geometry, pauses, interpreted_steps, is_claimed, compiled }
     }
 
-    /// Counts instructions that were interpreted, and gives the sum so far.
-    pub fn count(&self, steps: u64) -> u64 {
-        self.interpreted_steps.fetch_add(steps, Relaxed) + steps
+    /// Counts instructions that were interpreted for want of this code.
+    pub fn count(&self, steps: u64) {
+        self.interpreted_steps.fetch_add(steps, Relaxed);
     }
 
     /// The code, which the first caller compiles while any others wait. Without libLLVM there is none.
-    pub fn compile(&self, function: &Function) -> Result<Option<&Arc<Compiled>>, &Error> {
-        match self
-            .compiled
-            .get_or_init(|| Compiled::new(function, &self.geometry, &LAYOUT).map(Arc::new))
-        {
+    pub fn compile(&self, function: &Function) -> Result<Option<&Arc<Compiled>>, Error> {
+        let compile =
+            || Compiled::new(function, &self.geometry, self.pauses, &LAYOUT).map(Arc::new);
+        match self.compiled.get_or_init(compile) {
             Ok(compiled) => Ok(Some(compiled)),
             Err(error @ (Error::NoLibrary | Error::UnsupportedHost)) => {
                 mention_once(error);
                 Ok(None)
             }
-            Err(error) => Err(error),
+            Err(error) => Err(error.clone()),
         }
     }
 
     /// The code of a function of `size` instructions, if it exists or now pays to compile. No caller
     /// waits for another.
     pub fn compile_if_hot(&self, function: &Function, size: u64) -> Option<&Arc<Compiled>> {
-        if self.count(0) >= RUNS_THAT_PAY * (size + OVERHEAD)
+        if self.interpreted_steps.load(Relaxed) >= RUNS_THAT_PAY * (size + OVERHEAD)
             && !self.is_claimed.swap(true, Relaxed)
             && let Err(error) = self.compile(function)
         {
-            mention_once(error);
+            mention_once(&error);
         }
         self.compiled.get()?.as_ref().ok()
     }
@@ -112,40 +112,25 @@ impl Code {
         self.assistant.compiled.flushes_denormals()
     }
 
-    /// Makes the wave's frame this code's, and says whether it could. A wave that `program` has
-    /// suspended stays with it unless the code can go on from there.
-    ///
-    /// # Safety
-    ///
-    /// The wave must be in the function of both the code and the program.
+    /// Makes the wave's frame that of this code, which has the number `tier`. It has no value yet.
     #[inline]
-    pub unsafe fn take_wave(
-        &self,
-        wave: &mut Wave,
-        program: Option<&Program>,
-        lanes: usize,
-    ) -> Result<bool, TryReserveError> {
-        if wave.header.resume == 0 {
-            wave.grow_frame(self.assistant.compiled.frame_bytes())?;
-            wave.frame_owner = None;
-        }
-        match (wave.frame_owner, program) {
-            (None, _) => Ok(true),
-            // SAFETY: the caller's promise, and the frame is the interpreter's.
-            (Some(_), Some(program)) => unsafe { self.convert_frame(wave, program, lanes) },
-            (Some(_), None) => Ok(false),
-        }
+    pub fn take_frame(&self, wave: &mut Wave, tier: usize) -> Result<(), TryReserveError> {
+        wave.grow_frame(self.assistant.compiled.frame_bytes())?;
+        wave.frame_owner = FrameOwner::Code(tier);
+        Ok(())
     }
 
+    /// Takes a wave that the interpreter has suspended, if the code can go on from there.
+    ///
     /// # Safety
     ///
-    /// The wave's frame must be the program's.
-    #[cold]
-    unsafe fn convert_frame(
+    /// The program must be of the same function, and have the wave's frame.
+    pub unsafe fn adopt(
         &self,
         wave: &mut Wave,
+        tier: usize,
         program: &Program,
-        lanes: usize,
+        lanes: u32,
     ) -> Result<bool, TryReserveError> {
         let compiled = &self.assistant.compiled;
         let Some(values) = compiled.resumption(wave.header.resume) else { return Ok(false) };
@@ -153,14 +138,14 @@ impl Code {
         for &(value, slot) in values {
             // SAFETY: the caller's promise.
             let read = |lane| unsafe { program.read_value(&wave.header, value, lane) };
-            if !slot.write(&mut frame, &(0..lanes).map(read).collect::<Vec<_>>()) {
+            if !slot.write(&mut frame, &(0..lanes as usize).map(read).collect::<Vec<_>>()) {
                 return Ok(false);
             }
         }
-        wave.grow_frame(frame.len())?;
+        self.take_frame(wave, tier)?;
         // SAFETY: the wave's frame has just been given this size.
         unsafe { wave.header.frame.copy_from(frame.as_ptr(), frame.len()) };
-        wave.frame_owner = None;
+
         Ok(true)
     }
 

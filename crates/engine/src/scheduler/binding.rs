@@ -6,24 +6,29 @@ use crate::interpreter::Program;
 use crate::jit::{Code, Variant};
 use crate::kernel::{Form, Routine, RoutineId};
 use crate::memory::Span;
-use crate::wave::{Wave, WorkerContext};
+use crate::wave::{FrameOwner, Wave, WorkerContext};
 use crate::{Mode, Outcome, Statistics};
 use std::collections::TryReserveError;
 use std::sync::Arc;
 use std::time::Instant;
-use wavelift_llvm::Geometry;
+use wavelift_llvm::{Geometry, Pauses};
 
 /// The instructions that a worker interprets between two looks at whether to compile.
 const STEPS_PER_REVIEW: u64 = 100_000;
 
+/// Waves start in the first kind of code. The second, which is slower, takes over those that the
+/// interpreter has already led into a long loop.
+const TIERS: [Pauses; 2] = [Pauses::WhereNeeded, Pauses::InEveryLoop];
+
 pub(super) struct Binding {
     pub routine: Arc<Routine>,
+    /// What to compile for, while compiling may yet pay.
+    geometry: Option<Geometry>,
     interpreter: Option<(Arc<Program>, Vec<Span>)>,
-    code: Option<Code>,
-    /// The code to come, while compiling may yet pay.
-    candidate: Option<Arc<Variant>>,
-    /// The interpreted instructions that the candidate has not been told of.
-    unreported_steps: u64,
+    /// The code that there is so far, in the order of [`TIERS`].
+    codes: Vec<Code>,
+    /// The interpreted instructions that no review has seen.
+    unreviewed_steps: u64,
     statistics: Statistics,
 }
 
@@ -31,41 +36,54 @@ impl Binding {
     /// Lifts the routine if no one has, and compiles it if the launch's mode says so.
     pub fn new(job: &Job, id: RoutineId) -> Result<Self, wavelift_llvm::Error> {
         let start = Instant::now();
-        let (routine, kernel) = (job.kernel.routine(id), job.kernel.front_end().kernel());
-        let variant = || routine.variant(Geometry::new(kernel, job.block));
-        let (code, candidate) = match job.options.mode {
-            _ if job.form == Form::Observed => (None, None),
-            Mode::Interpreter => (None, None),
-            Mode::Jit => {
-                (variant().compile(&routine.function).map_err(Clone::clone)?.map(Code::new), None)
-            }
-            Mode::Auto => (None, Some(variant())),
+        let routine = job.kernel.routine(id);
+        let geometry = Geometry::new(job.kernel.front_end().kernel(), job.block);
+        let mode = if job.form == Form::Observed { Mode::Interpreter } else { job.options.mode };
+        let mut codes = Vec::new();
+        if mode == Mode::Jit {
+            codes.extend(
+                routine.variant(geometry, TIERS[0]).compile(&routine.function)?.map(Code::new),
+            );
+        }
+        let mut binding = Self {
+            routine,
+            geometry: (mode == Mode::Auto).then_some(geometry),
+            interpreter: None,
+            codes,
+            unreviewed_steps: 0,
+            statistics: Statistics { compile_time: start.elapsed(), ..Statistics::default() },
         };
-        let statistics = Statistics { compile_time: start.elapsed(), ..Statistics::default() };
-        let mut binding =
-            Self { routine, interpreter: None, code, candidate, unreported_steps: 0, statistics };
         binding.review();
         Ok(binding)
     }
 
     /// What the binding has done.
     pub fn finish(self) -> Statistics {
-        self.candidate.inspect(|candidate| _ = candidate.count(self.unreported_steps));
+        if self.unreviewed_steps > 0 {
+            self.candidate().inspect(|candidate| candidate.count(self.unreviewed_steps));
+        }
         self.statistics
     }
 
-    /// Takes up compiled code if there is some by now, or if it pays to make it.
+    /// The code that would come next.
+    fn candidate(&self) -> Option<Arc<Variant>> {
+        Some(self.routine.variant(self.geometry?, *TIERS.get(self.codes.len())?))
+    }
+
+    /// Takes up the next code if there is some by now, or if it pays to make it, and says whether.
     #[cold]
-    fn review(&mut self) {
-        let Some(candidate) = &self.candidate else { return };
+    fn review(&mut self) -> bool {
+        let steps = std::mem::take(&mut self.unreviewed_steps);
+        let Some(candidate) = self.candidate() else { return false };
+        candidate.count(steps);
         let start = Instant::now();
-        candidate.count(std::mem::take(&mut self.unreported_steps));
-        self.code =
-            candidate.compile_if_hot(&self.routine.function, self.routine.size).map(Code::new);
-        if self.code.is_some() {
-            self.candidate = None;
-            self.statistics.compile_time += start.elapsed();
-        }
+        let Some(compiled) = candidate.compile_if_hot(&self.routine.function, self.routine.size)
+        else {
+            return false;
+        };
+        self.codes.push(Code::new(compiled));
+        self.statistics.compile_time += start.elapsed();
+        true
     }
 
     /// Runs a wave that is in this routine.
@@ -80,39 +98,65 @@ impl Binding {
         wave: &mut Wave,
         flushing: &mut Flushing,
     ) -> Result<Outcome, TryReserveError> {
-        let program = self.interpreter.as_ref().map(|(program, _)| &**program);
-        // SAFETY: the caller's promise. The code and the program are of this routine, and the code
-        // is for the launch's geometry.
+        if wave.header.resume == 0 {
+            match self.codes.first() {
+                Some(code) => code.take_frame(wave, 0)?,
+                None if matches!(wave.frame_owner, FrameOwner::Code(_)) => {
+                    wave.frame_owner = FrameOwner::None
+                }
+                None => {}
+            }
+        }
+        // SAFETY: the caller's promise. The codes are of this routine and the launch's geometry.
         unsafe {
-            if let Some(code) = &mut self.code
-                && code.take_wave(wave, program, context.wave_size as usize)?
+            if let FrameOwner::Code(tier) = wave.frame_owner
+                && let Some(code) = self.codes.get_mut(tier)
             {
                 flushing.set(code.flushes_denormals());
                 self.statistics.compiled_runs += 1;
                 return Ok(code.run(context, &mut wave.header));
             }
             flushing.set(false);
-            self.interpret(context, wave, flushing)
+            if self.move_to_code(wave, context.wave_size)? {
+                return self.run(context, wave, flushing);
+            }
+            self.interpret(context, wave)
         }
+    }
+
+    /// Finds code that a suspended wave can go on in, and says whether there is any.
+    ///
+    /// # Safety
+    ///
+    /// The wave must be in this routine.
+    #[inline(never)]
+    unsafe fn move_to_code(
+        &mut self,
+        wave: &mut Wave,
+        wave_size: u32,
+    ) -> Result<bool, TryReserveError> {
+        if let FrameOwner::Code(_) = wave.frame_owner {
+            assert!(self.review(), "the worker that suspended the wave had its code");
+            return Ok(true);
+        }
+        for (tier, code) in self.codes.iter().enumerate() {
+            // SAFETY: the wave has started, and no code has its frame, so the interpreter does.
+            if unsafe { code.adopt(wave, tier, self.routine.program(), wave_size) }? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// # Safety
     ///
-    /// As for [`Self::run`].
+    /// As for [`Self::run`], and no code may have the wave's frame.
     #[inline(never)]
     unsafe fn interpret(
         &mut self,
         context: &mut WorkerContext,
         wave: &mut Wave,
-        flushing: &mut Flushing,
     ) -> Result<Outcome, TryReserveError> {
-        if wave.header.resume != 0 && wave.frame_owner.is_none() {
-            // Another worker has suspended the wave in compiled code.
-            self.review();
-            assert!(self.code.is_some(), "a compiled wave has code");
-            // SAFETY: the caller's promise.
-            return unsafe { self.run(context, wave, flushing) };
-        }
         let (program, sites) = self.interpreter.get_or_insert_with(|| {
             let start = Instant::now();
             let program = self.routine.program().clone();
@@ -120,7 +164,7 @@ impl Binding {
             let sites = vec![Span::default(); program.site_count()];
             (program, sites)
         });
-        if wave.frame_owner != Some(wave.routine) {
+        if wave.frame_owner != FrameOwner::Interpreter(wave.routine) {
             program.take_frame(wave)?;
         }
         context.sites = sites.as_mut_ptr();
@@ -128,8 +172,8 @@ impl Binding {
         // SAFETY: the frame and the sites are this program's.
         let outcome = unsafe { program.run(context, &mut wave.header) };
         self.statistics.wave_instructions += wave.header.steps - before;
-        self.unreported_steps += wave.header.steps - before;
-        if self.candidate.is_some() && self.unreported_steps >= STEPS_PER_REVIEW {
+        self.unreviewed_steps += wave.header.steps - before;
+        if self.unreviewed_steps >= STEPS_PER_REVIEW {
             self.review();
         }
         Ok(outcome)

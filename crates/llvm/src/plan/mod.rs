@@ -27,6 +27,15 @@ use std::fmt;
 use wavelift_ir::analysis::{ControlFlow, DominatorTree, Liveness};
 use wavelift_ir::{Block, Function, Terminator};
 
+/// Which loops a wave can be suspended in, and enter compiled code at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pauses {
+    /// Those that may be waiting for another wave. Others may keep their values in registers.
+    WhereNeeded,
+    /// All of them.
+    InEveryLoop,
+}
+
 /// All that code generation needs to know.
 pub(crate) struct Plan {
     /// The optimised function, with its blocks split and renumbered. Values keep their numbers.
@@ -45,13 +54,13 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn new(function: &Function, geometry: &Geometry) -> Self {
+    pub fn new(function: &Function, geometry: &Geometry, pauses: Pauses) -> Self {
         let split::Split { function, originals, heads } = split::run(function);
         let flow = ControlFlow::new(&function);
         let liveness = Liveness::new(&function, &flow);
         let joins = Joins::new(&function);
         let shapes = Shapes::new(&function, &flow, geometry);
-        let regions = Regions::new(&function, &flow, &liveness, &joins, heads);
+        let regions = Regions::new(&function, &flow, &liveness, &joins, heads, pauses);
         let width = geometry.slice_width();
         let frame = Frame::new(&function, &liveness, &shapes, &regions, width);
         let is_used = hazards::used_values(&function);

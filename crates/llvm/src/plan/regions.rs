@@ -3,7 +3,7 @@
 //! All slices of a wave leave a region by the same edge, with the same uniform values.
 
 use super::hazards::{Footprint, used_values};
-use super::{Joins, polling, votes};
+use super::{Joins, Pauses, polling, votes};
 use wavelift_ir::analysis::{ControlFlow, Liveness, Masks};
 use wavelift_ir::{Block, Function, Terminator};
 
@@ -24,10 +24,14 @@ impl Regions {
         liveness: &Liveness,
         joins: &Joins,
         mut heads: Vec<bool>,
+        pauses: Pauses,
     ) -> Self {
         let mut polls = vec![false; function.block_count()];
         for body in flow.loops() {
-            if !body.is_reducible || polling::may_poll(function, flow, joins, body) {
+            if pauses == Pauses::InEveryLoop
+                || !body.is_reducible
+                || polling::may_poll(function, flow, joins, body)
+            {
                 polls[body.header.index()] = true;
                 heads[body.header.index()] = true;
             }
