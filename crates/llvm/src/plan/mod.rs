@@ -12,6 +12,8 @@ mod regions;
 mod shape;
 mod shapes;
 mod split;
+#[cfg(test)]
+mod tests;
 mod votes;
 
 pub(crate) use frame::Frame;
