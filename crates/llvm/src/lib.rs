@@ -26,6 +26,9 @@ pub enum Error {
         "libLLVM 19 to 22 was not found; on Debian or Ubuntu, `apt install libllvm19` installs it"
     )]
     NoLibrary,
+    /// The library that the user has named does not serve.
+    #[error("WAVELIFT_LLVM must name a libLLVM of version 19 to 22: {0}")]
+    WrongLibrary(String),
     /// There is no code generation for the host's processor.
     #[error("compiling kernels needs an x86-64 host")]
     UnsupportedHost,

@@ -1,14 +1,19 @@
 //! Finds libLLVM and calls its C API.
 
 use crate::Error;
-use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ffi::{CStr, OsStr, c_char, c_int, c_uint, c_void};
+use std::ops::RangeInclusive;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
+
+const VERSIONS: RangeInclusive<c_uint> = 19..=22;
 
 const TRIPLE: &CStr = c"x86_64-unknown-linux-gnu";
 
 /// The wave IR's own passes have done the rest, and LLVM's usual pipeline doubles the time.
 const PASSES: &CStr = c"sroa,early-cse,instsimplify,simplifycfg,adce";
+
+const STACK_BYTES: usize = 64 << 20;
 
 // Members of the C API's enumerations.
 const CODE_GENERATION_LESS: c_uint = 1;
@@ -32,7 +37,7 @@ macro_rules! api {
         }
 
         impl Library {
-            fn open(file: &str) -> Result<Self, libloading::Error> {
+            fn open(file: impl AsRef<OsStr>) -> Result<Self, libloading::Error> {
                 // SAFETY: libLLVM's initialisers touch only its own state, and these are the
                 // signatures in its headers.
                 unsafe {
@@ -45,6 +50,7 @@ macro_rules! api {
 }
 
 api! {
+    LLVMGetVersion(*mut c_uint, *mut c_uint, *mut c_uint);
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
@@ -91,26 +97,40 @@ impl Owned<c_char> {
 }
 
 impl Library {
-    /// The newest supported libLLVM, which the first call loads.
+    /// The libLLVM that `WAVELIFT_LLVM` names, or else the newest supported one. The first call loads it.
     pub fn get() -> Result<&'static Self, Error> {
-        static LIBRARY: OnceLock<Option<Library>> = OnceLock::new();
+        static LIBRARY: OnceLock<Result<Library, Error>> = OnceLock::new();
+        LIBRARY.get_or_init(Self::find).as_ref().map_err(Clone::clone)
+    }
+
+    fn find() -> Result<Self, Error> {
         if !cfg!(target_arch = "x86_64") {
             return Err(Error::UnsupportedHost);
         }
         let names = |version| [format!("libLLVM.so.{version}.1"), format!("libLLVM-{version}.so")];
-        let load = || {
-            let library =
-                (19..=22).rev().flat_map(names).find_map(|file| Self::open(&file).ok())?;
-            // SAFETY: these may be called at any time, and more than once.
-            unsafe {
-                (library.LLVMInitializeX86TargetInfo)();
-                (library.LLVMInitializeX86Target)();
-                (library.LLVMInitializeX86TargetMC)();
-                (library.LLVMInitializeX86AsmPrinter)();
+        let library = match std::env::var_os("WAVELIFT_LLVM") {
+            Some(file) => {
+                Self::open(file).map_err(|error| Error::WrongLibrary(error.to_string()))?
             }
-            Some(library)
+            None => VERSIONS
+                .rev()
+                .flat_map(names)
+                .find_map(|file| Self::open(file).ok())
+                .ok_or(Error::NoLibrary)?,
         };
-        LIBRARY.get_or_init(load).as_ref().ok_or(Error::NoLibrary)
+        let (mut major, mut other) = (0, [0; 2]);
+        // SAFETY: these may be called at any time, and more than once.
+        unsafe {
+            (library.LLVMGetVersion)(&mut major, &mut other[0], &mut other[1]);
+            (library.LLVMInitializeX86TargetInfo)();
+            (library.LLVMInitializeX86Target)();
+            (library.LLVMInitializeX86TargetMC)();
+            (library.LLVMInitializeX86AsmPrinter)();
+        }
+        match VERSIONS.contains(&major) {
+            true => Ok(library),
+            false => Err(Error::WrongLibrary(format!("it is version {major}"))),
+        }
     }
 
     /// Makes a call that returns non-zero and a message when it fails.
@@ -146,6 +166,16 @@ impl Library {
 
     /// Compiles a module in LLVM's text form to an ELF object for this processor.
     pub(crate) fn compile(&self, text: &str) -> Result<Vec<u8>, Error> {
+        // LLVM recurses deeply on large functions, and the caller may be a thread of the program's.
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+            let thread = thread.spawn_scoped(scope, || self.compile_here(text));
+            let ended = thread.map_err(|error| Error::Llvm(error.to_string()))?.join();
+            ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn compile_here(&self, text: &str) -> Result<Vec<u8>, Error> {
         let machine = self.host_machine()?;
         let (mut module, mut object) =
             (null_mut(), Owned(null_mut(), self.LLVMDisposeMemoryBuffer));
