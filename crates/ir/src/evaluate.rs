@@ -52,8 +52,7 @@ pub fn pure(pure: Pure, ty: Type, operands: &[u64]) -> u64 {
         SubtractWithBorrow => a.wrapping_sub(b + c) & ones,
         Borrow => (a < b + c).into(),
         Compare(condition) => compare(condition, ty, a, b).into(),
-        Select if a != 0 => b,
-        Select => c,
+        Select => choose(a != 0, b, c),
         Pack => a | b << 32,
         Low => a & 0xffff_ffff,
         High => a >> 32,
@@ -77,6 +76,12 @@ pub fn pure(pure: Pure, ty: Type, operands: &[u64]) -> u64 {
             with_mode(pure, ty, [a, b, c], FloatMode::from_bits(operands[operands.len() - 1] as _))
         }
     }
+}
+
+/// Never a branch, so that a loop over lanes becomes vector code.
+#[inline(always)]
+fn choose(condition: bool, yes: u64, no: u64) -> u64 {
+    std::hint::select_unpredictable(condition, yes, no)
 }
 
 #[inline(always)]
@@ -107,10 +112,8 @@ fn with_mode(pure: Pure, ty: Type, operands: [u64; 3], mode: FloatMode) -> u64 {
     let (x, y) = (as_f64(ty, a), as_f64(ty, b));
     match pure {
         Flush => output(a),
-        FloatMinimum if x == y => output(a | b),
-        FloatMaximum if x == y => output(a & b),
-        FloatMinimum => output(if x < y || y.is_nan() { a } else { b }),
-        FloatMaximum => output(if x > y || y.is_nan() { a } else { b }),
+        FloatMinimum => output(choose(x == y, a | b, choose((x < y) | y.is_nan(), a, b))),
+        FloatMaximum => output(choose(x == y, a & b, choose((x > y) | y.is_nan(), a, b))),
         FloatCompare(FloatCondition::Equal) => (x == y).into(),
         FloatCompare(FloatCondition::LessOrGreater) => {
             (x.partial_cmp(&y)).is_some_and(std::cmp::Ordering::is_ne).into()
@@ -204,7 +207,7 @@ pub fn atomic(atomic: Atomic, ty: Type, old: u64, a: u64, b: u64) -> u64 {
     let integer = |operation| pure(operation, ty, &[old, a]);
     let float = ty.reinterpreted();
     let as_floats = |operation| pure(operation, float, &[old, a, FloatMode::IEEE.bits().into()]);
-    let choose = |condition: bool, yes: u64, no: u64| if condition { yes } else { no };
+
     ty.ones()
         & match atomic {
             Atomic::Exchange => a,

@@ -47,6 +47,7 @@ impl FloatMode {
     }
 
     /// The mode as an operand.
+    #[inline]
     pub const fn bits(self) -> u32 {
         self.rounding as u32 | (self.flush_inputs as u32) << 2 | (self.flush_output as u32) << 3
     }

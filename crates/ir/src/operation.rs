@@ -55,6 +55,7 @@ named! {
 
 impl Type {
     /// The number of bits in one lane's value.
+    #[inline]
     pub const fn bits(self) -> u32 {
         match self {
             Self::Bool => 1,
@@ -64,27 +65,32 @@ impl Type {
     }
 
     /// The value with every bit set.
+    #[inline]
     pub const fn ones(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
 
     /// `bits` as a signed number of this width.
+    #[inline]
     pub const fn signed(self, bits: u64) -> i64 {
         let unused = 64 - self.bits();
         (bits << unused) as i64 >> unused
     }
 
     /// Whether this is `f32` or `f64`.
+    #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }
 
     /// Whether this is `i32` or `i64`.
+    #[inline]
     pub const fn is_integer(self) -> bool {
         matches!(self, Self::I32 | Self::I64)
     }
 
     /// The float type as wide as this integer type, and the other way round.
+    #[inline]
     pub const fn reinterpreted(self) -> Self {
         match self {
             Self::Bool => Self::Bool,

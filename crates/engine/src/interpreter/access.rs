@@ -1,8 +1,8 @@
 //! The routines of loads, stores and atomics. A step's number is that of its site.
 //!
-//! Each takes a chunk at a time, and leaves one that is out of the ordinary to [`exact`].
+//! Each has quick ways for ordinary accesses, and leaves the rest to [`exact`].
 
-use super::frame::{CHUNK, CHUNKS, Frame, LANES, Lane, Slot, each, part, spread};
+use super::frame::{CHUNK, CHUNKS, Frame, LANES, Lane, Slot, each, mask_of, part};
 use super::step::{Machine, Next, Routine, Step, routine};
 use crate::memory::{Span, read_words, write_words};
 use crate::wave::lanes_of;
@@ -39,7 +39,7 @@ pub(super) fn routine(operation: Operation, results: &[Slot], observed: bool) ->
             routine!(|step, frame, machine| load_uniform::<u64>(step, frame, machine))
         }
         (Operation::Load { .. } | Operation::Store(_), Space::Private) if bytes >= 4 => {
-            routine!(|step, frame, machine| private_words(step, frame, machine))
+            routine!(|step, frame, machine| private_words(step, frame, machine), else general)
         }
         (_, Space::Private) => general,
         (Operation::Load { .. }, Space::Shared) => sized!(load, u32),
@@ -47,7 +47,7 @@ pub(super) fn routine(operation: Operation, results: &[Slot], observed: bool) ->
         (Operation::Store(_), Space::Shared) => sized!(store, u32),
         (Operation::Store(_), _) => sized!(store, u64),
         (Operation::Atomic(Atomic::Add, _), Space::Shared) if bytes == 4 => {
-            routine!(scalar, |step, frame, machine| add_to_shared(step, frame, machine))
+            routine!(|step, frame, machine| add_to_shared(step, frame, machine), else general)
         }
         _ => general,
     }
@@ -103,30 +103,6 @@ fn exact(step: &Step, frame: Frame, machine: &mut Machine, lanes: Range<usize>) 
     Next::FOLLOWING
 }
 
-#[inline(always)]
-fn exact_chunk(step: &Step, frame: Frame, machine: &mut Machine, chunk: usize) -> Next {
-    exact(step, frame, machine, chunk * CHUNK..(chunk + 1) * CHUNK)
-}
-
-/// Runs `quick` on each chunk with its mask, and [`exact`] on those that it declines.
-#[inline(always)]
-fn by_chunks(
-    step: &Step,
-    frame: Frame,
-    machine: &mut Machine,
-    quick: impl Fn(&Machine, usize, u16) -> bool,
-) -> Next {
-    let mask = frame.mask(step.operands[1]) & machine.all;
-    for chunk in 0..CHUNKS {
-        if !quick(machine, chunk, part(mask, chunk))
-            && exact_chunk(step, frame, machine, chunk) == Next::LEAVE
-        {
-            return Next::LEAVE;
-        }
-    }
-    Next::FOLLOWING
-}
-
 /// The addresses that a step is known to be allowed, and where they lie in the host.
 #[derive(Clone, Copy)]
 struct Window {
@@ -139,38 +115,23 @@ impl Window {
     /// The host's address of these bytes, if all are inside.
     #[inline(always)]
     fn find(self, address: u64, bytes: usize) -> Option<*mut u8> {
-        self.span.holds(address, bytes as u64).then(|| self.at(address))
-    }
-
-    #[inline(always)]
-    fn at(self, address: u64) -> *mut u8 {
-        self.origin.wrapping_add(address as usize) as *mut u8
+        let host = self.origin.wrapping_add(address as usize) as *mut u8;
+        self.span.holds(address, bytes as u64).then_some(host)
     }
 }
 
 /// An address in shared memory as `u32`, or a global or generic one as `u64`.
-trait Address: Lane + Ord + std::ops::BitOr<Output = Self> + std::ops::BitXor<Output = Self> {
+trait Address: Lane + Eq {
     fn window(step: &Step, machine: &Machine) -> Window;
 
-    /// Whether each lane's address is `stride` past the one before, wrapping.
+    /// The first address of a chunk, if each of the others is `stride` past the one before.
     #[inline(always)]
-    fn have_stride(addresses: &[Self; CHUNK], stride: usize) -> bool {
-        let expected = |index| addresses[0].bits().wrapping_add((index * stride) as u64);
-        let wrong: [Self; CHUNK] =
-            each(|index| addresses[index] ^ Self::from_bits(expected(index)));
-        wrong.into_iter().fold(Self::default(), Self::bitor) == Self::default()
-    }
-
-    /// Whether the window holds the access of every lane of the mask.
-    #[inline(always)]
-    fn are_inside(addresses: &[Self; CHUNK], mask: u16, window: Window, bytes: usize) -> bool {
-        let Some(last) = window.span.bytes.checked_sub(bytes as u64) else { return false };
-        let (last, active) = (Self::from_bits(last), spread(mask));
-        let offset =
-            |address: Self| Self::from_bits(address.bits().wrapping_sub(window.span.start));
-        let outside: [bool; CHUNK] =
-            each(|index| (active[index] != 0) & (offset(addresses[index]) > last));
-        !outside.into_iter().fold(false, |any, outside| any | outside)
+    fn first_of_run(step: &Step, frame: Frame, chunk: usize, stride: u32) -> Option<u64> {
+        let (addresses, indices) = (frame.chunk::<Self>(step.operands[0], chunk), frame.indices());
+        let first = addresses[0].bits();
+        let expected = |index: usize| first.wrapping_add((indices[index] * stride).into());
+        let wrong = |index: usize| addresses[index] != Self::from_bits(expected(index));
+        (mask_of(wrong) == 0).then_some(first)
     }
 }
 
@@ -189,6 +150,35 @@ impl Address for u64 {
         let span = unsafe { *machine.context.sites.add(step.numbers[0] as usize) };
         Window { span, origin: 0 }
     }
+}
+
+/// Makes an access from the lowest lane up: `by_chunk` for as long as it can, then `by_lane`, and
+/// then [`exact`]. Each says whether it could, and does nothing if not.
+#[inline(always)]
+fn in_turn(
+    step: &Step,
+    frame: Frame,
+    machine: &mut Machine,
+    by_chunk: impl Fn(usize, u16) -> bool,
+    by_lane: impl Fn(usize) -> bool,
+) -> Next {
+    let mask = frame.mask(step.operands[1]) & machine.all;
+    let mut chunk = 0;
+    while part(mask, chunk) != 0 && by_chunk(chunk, part(mask, chunk)) {
+        chunk += 1;
+        if chunk == CHUNKS {
+            return Next::FOLLOWING;
+        }
+    }
+    for &result in &step.detail.results {
+        (chunk..CHUNKS).for_each(|chunk| frame.set_chunk(result, chunk, [0u32; CHUNK]));
+    }
+    for lane in lanes_of(mask & u64::MAX << (chunk * CHUNK)) {
+        if !by_lane(lane) {
+            return exact(step, frame, machine, lane..machine.wave_size());
+        }
+    }
+    Next::FOLLOWING
 }
 
 #[inline(always)]
@@ -212,57 +202,65 @@ fn load<A: Address, const BYTES: usize, const WORDS: usize>(
     frame: Frame,
     machine: &mut Machine,
 ) -> Next {
-    let results: [Slot; WORDS] = std::array::from_fn(|row| step.detail.results[row]);
-    by_chunks(
+    let (window, addresses) = (A::window(step, machine), step.operands[0]);
+    let results: [Slot; WORDS] =
+        std::array::from_fn(|row| if row == 0 { step.result } else { step.detail.results[row] });
+    // A copy of many lanes does not promise to read each lane's 64 bits at once.
+    let may_copy = BYTES <= 4
+        || step.detail.operation.access().is_some_and(|it| it.ordering == Ordering::Plain);
+    in_turn(
         step,
         frame,
         machine,
         #[inline(always)]
-        |machine, chunk, mask| {
-            let (window, addresses) =
-                (A::window(step, machine), frame.chunk::<A>(step.operands[0], chunk));
-            let read_lane = |index: usize, host: *mut u8| {
-                let put =
-                    |row: usize, word| frame.set_element(results[row], chunk * CHUNK + index, word);
-                // SAFETY: each caller has found the bytes inside the window.
-                unsafe { read_words(host, BYTES, put) }
-            };
-            let address = |index| frame.element::<A>(step.operands[0], chunk, index).bits();
+        |chunk, mask| {
+            let [first, second] =
+                [0, 1].map(|index| frame.element::<A>(addresses, chunk * CHUNK + index));
             if mask != u16::MAX {
-                if mask != 0 && !A::are_inside(&addresses, mask, window, BYTES) {
-                    return false;
-                }
-                results.iter().for_each(|&result| frame.set_chunk(result, chunk, [0u32; CHUNK]));
-                lanes_of(mask.into()).for_each(|index| read_lane(index, window.at(address(index))));
-            } else if A::have_stride(&addresses, BYTES) {
-                let Some(host) = window.find(addresses[0].bits(), CHUNK * BYTES) else {
+                false
+            } else if first == second {
+                let first = A::first_of_run(step, frame, chunk, 0);
+                let Some(host) = first.and_then(|first| window.find(first, BYTES)) else {
                     return false;
                 };
-                let mut rows = [[0; CHUNK]; WORDS];
-                for (index, offset) in (0..CHUNK).map(|index| index * BYTES).enumerate() {
-                    // SAFETY: the window holds the bytes of the whole chunk.
-                    unsafe {
-                        read_words(host.add(offset), BYTES, |row, word| rows[row][index] = word)
-                    }
-                }
-                results
-                    .iter()
-                    .zip(rows)
-                    .for_each(|(&result, row)| frame.set_chunk(result, chunk, row));
-            } else if A::have_stride(&addresses, 0) {
-                let Some(host) = window.find(addresses[0].bits(), BYTES) else { return false };
                 let put =
                     |row: usize, word: u32| frame.set_chunk(results[row], chunk, [word; CHUNK]);
                 // SAFETY: the window holds the bytes.
-                unsafe { read_words(host, BYTES, put) }
-            } else if A::are_inside(&addresses, mask, window, BYTES) {
-                (0..CHUNK).for_each(|index| read_lane(index, window.at(address(index))));
+                unsafe { read_words(host, BYTES, put) };
+                true
             } else {
-                return false;
+                let first = A::first_of_run(step, frame, chunk, BYTES as u32).filter(|_| may_copy);
+                let Some(host) = first.and_then(|first| window.find(first, CHUNK * BYTES)) else {
+                    return false;
+                };
+                // SAFETY: the window holds the bytes of the whole chunk.
+                let lanes = unsafe { host.cast::<[[u8; BYTES]; CHUNK]>().read() };
+                for (row, &result) in results.iter().enumerate() {
+                    frame.set_chunk(result, chunk, each(|index| word_of(&lanes[index], row)));
+                }
+                true
             }
+        },
+        #[inline(always)]
+        |lane| {
+            let Some(host) = window.find(frame.element::<A>(addresses, lane).bits(), BYTES) else {
+                return false;
+            };
+            // SAFETY: the window holds the bytes.
+            unsafe {
+                read_words(host, BYTES, |row, word| frame.set_element(results[row], lane, word))
+            };
             true
         },
     )
+}
+
+/// One word of a lane's bytes, with zeros past their end.
+#[inline(always)]
+fn word_of<const BYTES: usize>(bytes: &[u8; BYTES], row: usize) -> u32 {
+    let (mut word, count) = ([0; 4], BYTES.min(4));
+    word[..count].copy_from_slice(&bytes[4 * row..][..count]);
+    u32::from_le_bytes(word)
 }
 
 #[inline(always)]
@@ -271,41 +269,37 @@ fn store<A: Address, const BYTES: usize, const WORDS: usize>(
     frame: Frame,
     machine: &mut Machine,
 ) -> Next {
-    let sources: [Slot; WORDS] = std::array::from_fn(|row| step.detail.operands[2 + row]);
-    by_chunks(
+    let (window, addresses) = (A::window(step, machine), step.operands[0]);
+    let sources: [Slot; WORDS] = std::array::from_fn(|row| {
+        if row < 2 { step.operands[2 + row] } else { step.detail.operands[2 + row] }
+    });
+    in_turn(
         step,
         frame,
         machine,
         #[inline(always)]
-        |machine, chunk, mask| {
-            if mask == 0 {
-                return true;
-            }
-            let (window, addresses) =
-                (A::window(step, machine), frame.chunk::<A>(step.operands[0], chunk));
-            if mask == u16::MAX && A::have_stride(&addresses, BYTES) {
-                let Some(host) = window.find(addresses[0].bits(), CHUNK * BYTES) else {
-                    return false;
-                };
-                let mut rows = [[0; CHUNK]; WORDS];
-                rows.iter_mut()
-                    .zip(sources)
-                    .for_each(|(row, source)| *row = frame.chunk(source, chunk));
-                for (index, offset) in (0..CHUNK).map(|index| index * BYTES).enumerate() {
-                    // SAFETY: the window holds the bytes of the whole chunk, and allows this store.
-                    unsafe { write_words(host.add(offset), BYTES, |row| rows[row][index]) }
-                }
-            } else if A::are_inside(&addresses, mask, window, BYTES) {
-                for index in lanes_of(mask.into()) {
-                    let host = window.at(frame.element::<A>(step.operands[0], chunk, index).bits());
-                    // SAFETY: the window holds the lane's bytes, and allows this store.
-                    unsafe {
-                        write_words(host, BYTES, |row| frame.element(sources[row], chunk, index))
-                    }
-                }
-            } else {
+        |chunk, mask| {
+            // Only `write_words` promises to write each lane's 64 bits at once.
+            if mask != u16::MAX || BYTES > 4 {
                 return false;
             }
+            let first = A::first_of_run(step, frame, chunk, BYTES as u32);
+            let Some(host) = first.and_then(|first| window.find(first, CHUNK * BYTES)) else {
+                return false;
+            };
+            for (index, word) in frame.chunk::<u32>(sources[0], chunk).into_iter().enumerate() {
+                // SAFETY: the window holds the bytes of the whole chunk, and allows this store.
+                unsafe { write_words(host.add(index * BYTES), BYTES, |_| word) };
+            }
+            true
+        },
+        #[inline(always)]
+        |lane| {
+            let Some(host) = window.find(frame.element::<A>(addresses, lane).bits(), BYTES) else {
+                return false;
+            };
+            // SAFETY: the window holds the bytes, and allows this store.
+            unsafe { write_words(host, BYTES, |row| frame.element(sources[row], lane)) };
             true
         },
     )
@@ -317,56 +311,56 @@ fn store<A: Address, const BYTES: usize, const WORDS: usize>(
 fn private_words(step: &Step, frame: Frame, machine: &mut Machine) -> Next {
     let loads = !step.detail.results.is_empty();
     let slots = if loads { &step.detail.results[..] } else { &step.detail.operands[2..] };
-    by_chunks(
+    let (origin, row_length) = (machine.wave.private.cast::<u32>(), machine.wave_size());
+    let span = Span { start: 0, bytes: machine.context.private_bytes.into() };
+    // The host's address of each of a lane's words, with its slot.
+    let words = |address: u64, lane: usize| {
+        let rows =
+            (address as usize / 4..).map(move |row| origin.wrapping_add(row * row_length + lane));
+        (address.is_multiple_of(4) && span.holds(address, 4 * slots.len() as u64))
+            .then(|| rows.zip(slots))
+    };
+    in_turn(
         step,
         frame,
         machine,
         #[inline(always)]
-        |machine, chunk, mask| {
-            let (host, row_length) = (machine.wave.private, machine.wave_size());
-            let window = Window {
-                span: Span { start: 0, bytes: machine.context.private_bytes.into() },
-                origin: host as usize,
-            };
-            let (addresses, active) = (frame.chunk::<u32>(step.operands[0], chunk), spread(mask));
-            let address = |index: usize| frame.element::<u32>(step.operands[0], chunk, index);
-            let word = |address: u32, row: usize, index: usize| {
-                let row = address as usize / 4 + row;
-                host.cast::<u32>().wrapping_add(row * row_length + chunk * CHUNK + index)
-            };
-            let only_active = |lanes: [u32; CHUNK], others: [u32; CHUNK]| -> [u32; CHUNK] {
-                each(|index| if active[index] != 0 { lanes[index] } else { others[index] })
-            };
-            let first = address(mask.trailing_zeros() as usize);
-            let addresses = only_active(addresses, [first; CHUNK]);
-            let is_aligned = addresses.into_iter().fold(0, |all, address| all | address) % 4 == 0;
-            if mask != 0
-                && !(is_aligned && u32::are_inside(&addresses, mask, window, 4 * slots.len()))
-            {
+        |chunk, mask| {
+            let first = u32::first_of_run(step, frame, chunk, 0);
+            let Some(words) = first.and_then(|first| words(first, chunk * CHUNK)) else {
                 return false;
+            };
+            let active = frame.spread(mask);
+            for (word, &slot) in words {
+                // SAFETY: the row is inside the wave's own memory, and a chunk that has an active lane is
+                // inside the wave.
+                let row = unsafe { &mut *word.cast::<[u32; CHUNK]>() };
+                if loads {
+                    frame.set_chunk(
+                        slot,
+                        chunk,
+                        each(|index| if active[index] { row[index] } else { 0 }),
+                    );
+                } else {
+                    let (new, old) = (frame.chunk(slot, chunk), *row);
+                    *row = each(|index| if active[index] { new[index] } else { old[index] });
+                }
             }
-            let is_row = mask != 0 && u32::have_stride(&addresses, 0);
-            for (row, &slot) in slots.iter().enumerate() {
-                let lanes = word(first, row, 0).cast::<[u32; CHUNK]>();
-                // SAFETY: the words of the active lanes are inside the wave's own private memory, and
-                // a chunk that has an active lane is inside the wave.
-                unsafe {
-                    match (loads, is_row) {
-                        (true, true) => {
-                            frame.set_chunk(slot, chunk, only_active(*lanes, [0; CHUNK]))
-                        }
-                        (false, true) => *lanes = only_active(frame.chunk(slot, chunk), *lanes),
-                        (true, false) => {
-                            frame.set_chunk(slot, chunk, [0u32; CHUNK]);
-                            for index in lanes_of(mask.into()) {
-                                let loaded = *word(address(index), row, index);
-                                frame.set_element(slot, chunk * CHUNK + index, loaded);
-                            }
-                        }
-                        (false, false) => lanes_of(mask.into()).for_each(|index| {
-                            *word(address(index), row, index) = frame.element(slot, chunk, index);
-                        }),
-                    }
+            true
+        },
+        #[inline(always)]
+        |lane| {
+            let Some(words) = words(frame.element::<u32>(step.operands[0], lane).into(), lane)
+            else {
+                return false;
+            };
+            for (word, &slot) in words {
+                // SAFETY: the word is inside the wave's own memory.
+                let word = unsafe { &mut *word };
+                if loads {
+                    frame.set_element(slot, lane, *word)
+                } else {
+                    *word = frame.element(slot, lane)
                 }
             }
             true
@@ -377,30 +371,23 @@ fn private_words(step: &Step, frame: Frame, machine: &mut Machine) -> Next {
 #[inline(always)]
 fn add_to_shared(step: &Step, frame: Frame, machine: &mut Machine) -> Next {
     let ([addresses, _, addends, _], result) = (step.operands, step.result);
-    by_chunks(
+    let window = u32::window(step, machine);
+    in_turn(
         step,
         frame,
         machine,
+        |_, _| false,
         #[inline(always)]
-        |machine, chunk, mask| {
-            let window = u32::window(step, machine);
-            let (all, active) = (frame.chunk::<u32>(addresses, chunk), spread(mask));
-            let odd: [bool; CHUNK] = each(|index| (active[index] != 0) & (all[index] % 4 != 0));
-            if odd.into_iter().fold(false, |any, odd| any | odd)
-                || !u32::are_inside(&all, mask, window, 4)
-            {
+        |lane| {
+            let address = frame.element::<u32>(addresses, lane);
+            let Some(host) = window.find(address.into(), 4).filter(|_| address.is_multiple_of(4))
+            else {
                 return false;
-            }
-            frame.set_chunk(result, chunk, [0u32; CHUNK]);
-            for index in lanes_of(mask.into()) {
-                let word =
-                    window.at(frame.element::<u32>(addresses, chunk, index).into()).cast::<u32>();
-                // SAFETY: the word is aligned and inside the block's memory, which no other thread uses.
-                let old = unsafe {
-                    word.replace((*word).wrapping_add(frame.element(addends, chunk, index)))
-                };
-                frame.set_element(result, chunk * CHUNK + index, old);
-            }
+            };
+            // SAFETY: the word is aligned and inside the block's memory, which no other thread uses.
+            let word = unsafe { &mut *host.cast::<u32>() };
+            let sum = word.wrapping_add(frame.element(addends, lane));
+            frame.set_element(result, lane, std::mem::replace(word, sum));
             true
         },
     )

@@ -3,7 +3,7 @@
 //! Each is [`evaluate::pure`] with the operation and the types fixed, in a loop that the compiler
 //! turns into vector code. What has no such routine goes through [`exact`].
 
-use super::frame::{CHUNK, CHUNKS, Frame, Lane, Slot, each, gather};
+use super::frame::{CHUNK, CHUNKS, Frame, Lane, Slot, each, mask_of};
 use super::step::{Machine, Routine, Step, routine};
 use wavelift_ir::float::Format;
 use wavelift_ir::{FloatCondition, FloatMode, IntCondition, Pure, Rounding, Type, evaluate};
@@ -176,11 +176,12 @@ fn exact(step: &Step, frame: Frame, machine: &Machine, first_lane: usize) {
 
 const IEEE: u32 = FloatMode::IEEE.bits();
 const FLUSH: u32 = FloatMode::FLUSH.bits();
+const FLUSH_OUTPUT: u32 = super::denormals::FLUSH_OUTPUT.bits();
 
 #[inline(always)]
 fn mode<S: Signature>(step: &Step, frame: Frame) -> u32 {
     match S::HAS_MODE {
-        true => FloatMode::from_bits(u32::uniform(frame, step.operands[S::COUNT]) as u32).bits(),
+        true => u32::uniform(frame, step.operands[S::COUNT]) as u32,
         false => IEEE,
     }
 }
@@ -197,9 +198,13 @@ fn uniform<S: Signature>(step: &Step, frame: Frame, machine: &Machine) {
 
 #[inline(always)]
 fn per_lane<S: Signature>(step: &Step, frame: Frame, machine: &Machine) {
+    if const { !S::HAS_MODE } {
+        return chunks::<S, false, false>(step, frame, machine);
+    }
     match mode::<S>(step, frame) {
-        IEEE => chunks::<S, false>(step, frame, machine),
-        FLUSH => chunks::<S, true>(step, frame, machine),
+        IEEE => chunks::<S, false, false>(step, frame, machine),
+        FLUSH_OUTPUT => chunks::<S, false, true>(step, frame, machine),
+        FLUSH => chunks::<S, true, true>(step, frame, machine),
         _ => exact(step, frame, machine, 0),
     }
 }
@@ -224,7 +229,11 @@ fn may_be_tiny<S: Signature>(bits: u64) -> bool {
 
 /// A result may have the slot of an operand, so each chunk is read before it is written.
 #[inline(always)]
-fn chunks<S: Signature, const FLUSHES: bool>(step: &Step, frame: Frame, machine: &Machine) {
+fn chunks<S: Signature, const FLUSHES_INPUTS: bool, const FLUSHES_OUTPUT: bool>(
+    step: &Step,
+    frame: Frame,
+    machine: &Machine,
+) {
     let ([a, b, c, _], result) = (step.operands, step.result);
     let is_mask = S::Result::TYPE == Some(Type::Bool);
     let mut mask = 0;
@@ -234,18 +243,24 @@ fn chunks<S: Signature, const FLUSHES: bool>(step: &Step, frame: Frame, machine:
         let c = S::C::read(frame, c, chunk);
         let lanes: [<S::Result as Lane>::Held; CHUNK] = each(|index| {
             Lane::from_bits(S::lane(
-                flushed::<_, FLUSHES>(a[index]).bits(),
-                flushed::<_, FLUSHES>(b[index]).bits(),
-                flushed::<_, FLUSHES>(c[index]).bits(),
+                flushed::<_, FLUSHES_INPUTS>(a[index]).bits(),
+                flushed::<_, FLUSHES_INPUTS>(b[index]).bits(),
+                flushed::<_, FLUSHES_INPUTS>(c[index]).bits(),
             ))
         });
-        if FLUSHES && lanes.iter().fold(false, |any, lane| any | may_be_tiny::<S>(lane.bits())) {
+        if FLUSHES_OUTPUT
+            && lanes.iter().fold(false, |any, lane| any | may_be_tiny::<S>(lane.bits()))
+        {
             return exact(step, frame, machine, chunk * CHUNK);
         }
         if is_mask {
-            mask |= u64::from(gather(each(|index| lanes[index].bits() as u32))) << (chunk * CHUNK);
+            mask |= u64::from(mask_of(|index| lanes[index].bits() != 0)) << (chunk * CHUNK);
         } else {
-            frame.set_chunk(result, chunk, each(|index| flushed::<_, FLUSHES>(lanes[index])));
+            frame.set_chunk(
+                result,
+                chunk,
+                each(|index| flushed::<_, FLUSHES_OUTPUT>(lanes[index])),
+            );
         }
     }
     if is_mask {

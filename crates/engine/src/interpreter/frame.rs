@@ -25,7 +25,19 @@ pub(super) struct Slot {
 impl Slot {
     /// Stands where a step has no operand or result.
     pub const NONE: Self = Self::new(0, Type::Bool, false);
-    pub const MOST_BYTES: usize = Self::new(0, Type::I64, true).bytes();
+
+    /// Room for any value, which no value has.
+    pub const SPARE: Self = Self::new(0, Type::I64, true);
+    /// Each lane's number in its chunk, and its bit in the chunk's mask. They lie in the frame so that
+    /// the compiler cannot see them, or it treats each lane in its own way and makes no vector code.
+    const INDICES: Self = Self::new(Self::SPARE.end(), Type::I32, false);
+    const BITS: Self = Self::new(Self::INDICES.end(), Type::I32, false);
+    /// Where the slots of values start.
+    pub const FIRST_OFFSET: u32 = Self::BITS.end();
+
+    const fn end(self) -> u32 {
+        self.offset + self.bytes() as u32
+    }
 
     pub const fn new(offset: u32, ty: Type, per_lane: bool) -> Self {
         let stride = if per_lane { CHUNK as u16 * (ty.bits() / 8) as u16 } else { 0 };
@@ -66,6 +78,25 @@ impl Frame {
         unsafe { self.0.add(slot.offset as usize + offset).cast::<T>().write(value) }
     }
 
+    /// Sets what every frame has.
+    pub fn furnish(self) {
+        self.set_chunk(Slot::INDICES, 0, each(|index| index as u32));
+        self.set_chunk(Slot::BITS, 0, each(|index| 1u32 << index));
+    }
+
+    /// Each lane's number in its chunk.
+    #[inline(always)]
+    pub fn indices(self) -> [u32; CHUNK] {
+        self.chunk(Slot::INDICES, 0)
+    }
+
+    /// Whether a mask has each lane of a chunk.
+    #[inline(always)]
+    pub fn spread(self, mask: u16) -> [bool; CHUNK] {
+        let bits = self.chunk::<u32>(Slot::BITS, 0);
+        each(|index| u32::from(mask) & bits[index] != 0)
+    }
+
     #[inline(always)]
     pub fn mask(self, slot: Slot) -> u64 {
         self.get(slot, 0)
@@ -88,10 +119,11 @@ impl Frame {
         self.put(slot, chunk % CHUNKS * size_of_val(&lanes), lanes);
     }
 
-    /// One lane of one chunk of a number.
+    /// One lane of a number.
     #[inline(always)]
-    pub fn element<T: Lane>(self, slot: Slot, chunk: usize, index: usize) -> T {
-        self.get(slot, chunk % CHUNKS * usize::from(slot.stride) + index % CHUNK * size_of::<T>())
+    pub fn element<T: Lane>(self, slot: Slot, lane: usize) -> T {
+        let distinct = if slot.per_lane { LANES } else { 1 };
+        self.get(slot, (lane & (distinct - 1)) * size_of::<T>())
     }
 
     /// Sets one lane of a per-lane number.
@@ -105,8 +137,8 @@ impl Frame {
     pub fn lane(self, slot: Slot, lane: usize) -> u64 {
         match slot.ty.bits() {
             1 => self.mask(slot) >> lane & 1,
-            32 => self.element::<u32>(slot, lane / CHUNK, lane).into(),
-            _ => self.element(slot, lane / CHUNK, lane),
+            32 => self.element::<u32>(slot, lane).into(),
+            _ => self.element(slot, lane),
         }
     }
 
@@ -137,42 +169,25 @@ impl Frame {
     }
 }
 
-/// Each lane's bit in a chunk's mask.
-///
-/// The compiler must not see the numbers, or it treats each lane in a way of its own and no longer
-/// makes vector code.
-#[inline(always)]
-fn lane_bits() -> &'static [u32; CHUNK] {
-    const BITS: [u32; CHUNK] = {
-        let (mut bits, mut lane) = ([0; CHUNK], 0);
-        while lane < CHUNK {
-            bits[lane] = 1 << lane;
-            lane += 1;
-        }
-        bits
-    };
-    std::hint::black_box(&BITS)
-}
-
 /// A chunk's part of a mask.
 #[inline(always)]
 pub(super) fn part(mask: u64, chunk: usize) -> u16 {
     (mask >> (chunk * CHUNK)) as u16
 }
 
-/// For each lane of a chunk, a word that is zero unless the mask has the lane.
+/// The mask of the lanes of a chunk in which something holds.
 #[inline(always)]
-pub(super) fn spread(mask: u16) -> [u32; CHUNK] {
-    let bits = lane_bits();
-    each(|index| u32::from(mask) & bits[index])
-}
-
-/// The mask of a chunk's lanes whose words are not zero.
-#[inline(always)]
-pub(super) fn gather(words: [u32; CHUNK]) -> u16 {
-    let bits = lane_bits();
-    let own: [u32; CHUNK] = each(|index| if words[index] != 0 { bits[index] } else { 0 });
-    own.iter().fold(0, |mask, bit| mask | bit) as u16
+pub(super) fn mask_of(mut holds: impl FnMut(usize) -> bool) -> u16 {
+    let bytes: [i8; CHUNK] = each(|index| -i8::from(holds(index)));
+    cfg_select! {
+        // No loop that the compiler knows turns into this instruction.
+        target_arch = "x86_64" => {
+            use std::arch::x86_64::{_mm_loadu_si128, _mm_movemask_epi8};
+            // SAFETY: every x86-64 host has these instructions, and the array has 16 bytes.
+            unsafe { _mm_movemask_epi8(_mm_loadu_si128(bytes.as_ptr().cast())) as u16 }
+        }
+        _ => { (0..CHUNK).fold(0, |mask, index| mask | bytes[index] as u16 & 1 << index) }
+    }
 }
 
 /// A chunk from its lanes. Unlike `array::from_fn`, it is always built for the caller's vector unit.
@@ -253,8 +268,8 @@ impl Lane for bool {
 
     #[inline(always)]
     fn read(frame: Frame, slot: Slot, chunk: usize) -> [u32; CHUNK] {
-        let words = spread(part(frame.mask(slot), chunk));
-        each(|index| (words[index] != 0).into())
+        let lanes = frame.spread(part(frame.mask(slot), chunk));
+        each(|index| lanes[index].into())
     }
 
     #[inline(always)]

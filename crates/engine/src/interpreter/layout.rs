@@ -18,9 +18,6 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// Room for any value, which no value has.
-    pub const SPARE_OFFSET: u32 = 0;
-
     /// Each value lies in the slot of its holder.
     pub fn new(
         typed: &Function,
@@ -31,8 +28,11 @@ impl Layout {
         let mut function = typed.clone();
         function.map_uses(|value| holders[value.index()]);
         let count = function.value_count();
-        let layout =
-            Self { slots: vec![None; count], constants: Vec::new(), bytes: Slot::MOST_BYTES };
+        let layout = Self {
+            slots: vec![None; count],
+            constants: Vec::new(),
+            bytes: Slot::FIRST_OFFSET as usize,
+        };
         let mut allocator = Allocator {
             function: &function,
             liveness,

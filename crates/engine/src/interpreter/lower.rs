@@ -157,7 +157,7 @@ impl Lowering<'_> {
             ready.iter().for_each(|&(to, from)| self.copy(to, from));
             if ready.is_empty() {
                 let mut spare = blocked;
-                spare.offset = Layout::SPARE_OFFSET;
+                spare.offset = Slot::SPARE.offset;
                 self.copy(spare, blocked);
                 for (_, from) in moves.iter_mut().filter(|(_, from)| from.offset == blocked.offset)
                 {

@@ -6,6 +6,7 @@
 mod access;
 mod arithmetic;
 mod control;
+mod denormals;
 mod frame;
 mod lanes;
 mod layout;
@@ -35,9 +36,10 @@ pub(crate) struct Program {
 impl Program {
     /// Prepares a verified function. If `observed`, its waves tell the launch's observer all.
     pub fn new(function: &Function, observed: bool) -> Self {
-        let flow = ControlFlow::new(function);
-        let liveness = Liveness::new(function, &flow);
         let mut function = function.clone();
+        denormals::trust_flushed_operands(&mut function);
+        let flow = ControlFlow::new(&function);
+        let liveness = Liveness::new(&function, &flow);
         let holders = shortcuts::take(&mut function, &liveness);
         let layout = Layout::new(&function, &holders, &flow, &liveness);
         let lower::Code { steps, starts, site_count } =
@@ -55,6 +57,7 @@ impl Program {
         wave.grow_frame(self.layout.bytes)?;
         // SAFETY: the frame has just been given this layout's size.
         let frame = unsafe { Frame::new(wave.header.frame) };
+        frame.furnish();
         self.layout.constants.iter().for_each(|&(slot, bits)| frame.set_uniform(slot, bits));
         wave.frame_owner = FrameOwner::Interpreter(wave.routine);
         Ok(())

@@ -3,7 +3,7 @@
 use super::frame::{Frame, Slot};
 use crate::wave::{WaveHeader, WorkerContext};
 use crate::{Event, Outcome, WaveView};
-use smallvec::SmallVec;
+
 use std::sync::{Arc, PoisonError};
 use wavelift_ir::Operation;
 
@@ -27,8 +27,8 @@ pub(super) struct Detail {
     pub operation: Operation,
     /// The machine instruction.
     pub address: u64,
-    pub operands: SmallVec<[Slot; 6]>,
-    pub results: SmallVec<[Slot; 4]>,
+    pub operands: Box<[Slot]>,
+    pub results: Box<[Slot]>,
     /// The block at which a wave goes on if this step suspends it.
     pub resume: u32,
     /// Why this step stops the launch.

@@ -2,6 +2,9 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
+#[path = "../../../ir/tests/ir/samples.rs"]
+pub mod samples;
+
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, mpsc};
@@ -11,7 +14,7 @@ use wavelift_engine::{
     Purpose, WaveView,
 };
 use wavelift_ir::{
-    Block, FrontEnd, Function, Kernel, Launch, Named, Pure, Register, Start, Terminator, Type, text,
+    Block, FrontEnd, Function, Kernel, Launch, Register, Start, Terminator, Type, text,
 };
 
 /// Where a jump to offset zero goes.
@@ -181,41 +184,4 @@ pub fn difference(found: &[Vec<u32>], expected: &[Vec<u32>]) -> Option<String> {
         let (found, expected) = (found[word], expected[word]);
         Some(format!("word {word} of buffer {buffer} is {found:#x} and must be {expected:#x}"))
     })
-}
-
-/// Every pure operation with every list of operand types that it takes, without the mode.
-pub fn signatures() -> Vec<(Pure, Vec<Type>)> {
-    let mut lists = vec![Vec::new()];
-    for shorter in 0..1 + Type::ALL.len() + Type::ALL.len().pow(2) {
-        let longer: Vec<_> =
-            Type::ALL.iter().map(|&ty| [&lists[shorter][..], &[ty]].concat()).collect();
-        lists.extend(longer);
-    }
-    let fits = |pure: Pure, types: &[Type]| {
-        let mode = pure.has_mode().then_some(Type::I32);
-        pure.result_type(&[types, mode.as_slice()].concat()).is_some()
-    };
-    let pairs = Pure::all().flat_map(|pure| lists.iter().map(move |types| (pure, types.clone())));
-    pairs.filter(|(pure, types)| fits(*pure, types)).collect()
-}
-
-/// A value's bits, which are often at an edge of some operation.
-pub fn awkward_bits(random: &mut fastrand::Rng, ty: Type) -> u64 {
-    let (width, format) = (ty.bits(), wavelift_ir::float::Format::of(ty));
-    let power = |exponent: i64| format.infinity() / 2 / format.least_normal() + exponent as u64;
-    let centre = match (ty.is_float(), random.u32(..8)) {
-        (_, 0 | 1) => random.u64(..),
-        (_, 2) => 0,
-        (false, 3 | 4) => random.u64(..70),
-        (false, _) => 1 << random.u32(..width),
-        (true, 3) => [format.least_normal(), format.infinity(), format.nan()][random.usize(..3)],
-        (true, 4) => random.u64(..4 * format.least_normal()),
-        (true, 5) => power([0, 23, 31, 32, 52, 63, 64][random.usize(..7)]) * format.least_normal(),
-        (true, _) => {
-            (power(0) - 2) * format.least_normal() + format.least_normal() / 8 * random.u64(..48)
-        }
-    };
-    let bits = centre.wrapping_add_signed([-1, 0, 0, 1][random.usize(..4)]);
-    let negated = if ty.is_float() { bits ^ format.sign() } else { bits.wrapping_neg() };
-    ty.ones() & if random.u32(..4) == 0 { negated } else { bits }
 }

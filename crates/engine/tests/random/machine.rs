@@ -4,7 +4,8 @@
 //! No result depends on the order of the waves. Each has a region of shared and of global memory to
 //! itself, and at each barrier the waves of a block pass their regions on.
 
-use crate::common::{Case, awkward_bits, signatures};
+use crate::common::Case;
+use crate::common::samples::{awkward_bits, signatures};
 use crate::plan::Plan;
 use fastrand::Rng;
 use std::sync::LazyLock;

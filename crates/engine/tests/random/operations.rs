@@ -1,6 +1,6 @@
 //! The statements that compute.
 
-use crate::common::awkward_bits;
+use crate::common::samples::awkward_bits;
 use crate::machine::{DATA_REGISTERS, EXEC, FLAG, MASKS, MODE, Machine, SIGNATURES, SPILLS};
 use wavelift_ir::Register::{Scalar, Vector};
 use wavelift_ir::{IntCondition, Named, Operation, Pure, Type, Value};
@@ -8,7 +8,8 @@ use wavelift_ir::{IntCondition, Named, Operation, Pure, Type, Value};
 impl Machine {
     /// A statement without a body.
     pub fn simple_statement(&mut self) {
-        let kinds: [(u32, fn(&mut Self)); 22] = [
+        type Kind = fn(&mut Machine);
+        let kinds: [(u32, Kind); 22] = [
             (6, |it| it.integer_arithmetic(true)),
             (3, |it| it.integer_arithmetic(false)),
             (4, |it| it.any_arithmetic(true)),

@@ -1,0 +1,8 @@
+//! Tests of the engines, the scheduler and device memory through the crate's interface.
+
+mod arithmetic;
+#[path = "../common/mod.rs"]
+mod common;
+mod launches;
+mod memory;
+mod observer;
