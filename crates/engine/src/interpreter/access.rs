@@ -2,7 +2,8 @@
 //!
 //! Each has quick ways for ordinary accesses, and leaves the rest to [`exact`].
 
-use super::frame::{CHUNK, CHUNKS, Frame, LANES, Lane, Slot, each, mask_of, part};
+use super::frame::{CHUNK, CHUNKS, Frame, LANES, Lane, Slot, each, part};
+use super::runs::is_run;
 use super::step::{Machine, Next, Routine, Step, routine};
 use crate::memory::{Span, read_words, write_words};
 use crate::wave::lanes_of;
@@ -121,17 +122,18 @@ impl Window {
 }
 
 /// An address in shared memory as `u32`, or a global or generic one as `u64`.
-trait Address: Lane + Eq {
+trait Address: Lane + Eq + Into<u64> {
     fn window(step: &Step, machine: &Machine) -> Window;
 
     /// The first address of a chunk, if each of the others is `stride` past the one before.
     #[inline(always)]
     fn first_of_run(step: &Step, frame: Frame, chunk: usize, stride: u32) -> Option<u64> {
-        let (addresses, indices) = (frame.chunk::<Self>(step.operands[0], chunk), frame.indices());
-        let first = addresses[0].bits();
-        let expected = |index: usize| first.wrapping_add((indices[index] * stride).into());
-        let wrong = |index: usize| addresses[index] != Self::from_bits(expected(index));
-        (mask_of(wrong) == 0).then_some(first)
+        // SAFETY: the frame does not change meanwhile, and on x86 the routines that come here are only
+        // built for AVX2 and more.
+        unsafe {
+            let addresses = &*frame.chunk_address::<Self>(step.operands[0], chunk);
+            is_run(addresses, stride).then(|| addresses[0].into())
+        }
     }
 }
 

@@ -28,10 +28,9 @@ impl Slot {
 
     /// Room for any value, which no value has.
     pub const SPARE: Self = Self::new(0, Type::I64, true);
-    /// Each lane's number in its chunk, and its bit in the chunk's mask. They lie in the frame so that
-    /// the compiler cannot see them, or it treats each lane in its own way and makes no vector code.
-    const INDICES: Self = Self::new(Self::SPARE.end(), Type::I32, false);
-    const BITS: Self = Self::new(Self::INDICES.end(), Type::I32, false);
+    /// Each lane's bit in its chunk's mask. They lie in the frame so that the compiler cannot see them,
+    /// or it treats each lane in its own way and makes no vector code.
+    const BITS: Self = Self::new(Self::SPARE.end(), Type::I32, false);
     /// Where the slots of values start.
     pub const FIRST_OFFSET: u32 = Self::BITS.end();
 
@@ -80,14 +79,7 @@ impl Frame {
 
     /// Sets what every frame has.
     pub fn furnish(self) {
-        self.set_chunk(Slot::INDICES, 0, each(|index| index as u32));
         self.set_chunk(Slot::BITS, 0, each(|index| 1u32 << index));
-    }
-
-    /// Each lane's number in its chunk.
-    #[inline(always)]
-    pub fn indices(self) -> [u32; CHUNK] {
-        self.chunk(Slot::INDICES, 0)
     }
 
     /// Whether a mask has each lane of a chunk.
@@ -110,7 +102,13 @@ impl Frame {
     /// One of the [`CHUNKS`] of a number.
     #[inline(always)]
     pub fn chunk<T: Lane>(self, slot: Slot, chunk: usize) -> [T; CHUNK] {
-        self.get(slot, chunk % CHUNKS * usize::from(slot.stride))
+        // SAFETY: the promise of `new`.
+        unsafe { self.chunk_address(slot, chunk).read() }
+    }
+
+    #[inline(always)]
+    pub fn chunk_address<T: Lane>(self, slot: Slot, chunk: usize) -> *const [T; CHUNK] {
+        self.0.wrapping_add(slot.offset as usize + chunk % CHUNKS * usize::from(slot.stride)).cast()
     }
 
     /// Sets a chunk of a per-lane number, or chunk 0 of a uniform one.

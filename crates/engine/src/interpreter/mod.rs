@@ -11,6 +11,7 @@ mod frame;
 mod lanes;
 mod layout;
 mod lower;
+mod runs;
 mod shortcuts;
 mod state;
 mod step;

@@ -106,8 +106,8 @@ fn a_wave_takes_all_its_values_into_compiled_code() {
         "wave 64\n entry:\n {POINTER}\n %id = thread_id.x\n %wide_id = zero_extend %id
         %offset = shl %wide_id, 4\n %own = add %cell, %offset\n %start = cmp.ult %id, 21
         goto top({ROUNDS}, false, %start, %id, %wide_id, f32:0)
-        top(%left: i32, %flag: bool, %mask: bool, %word: i32, %wide: i64, %float: f32):
-        step\n %less = sub %left, 1\n %other = not %flag\n %turned = xor %mask, %flag
+        top(%left: i32, %flag: bool, %mask: bool, %word: i32, %wide: i64, %float: f32): steps 50
+        %less = sub %left, 1\n %other = not %flag\n %turned = xor %mask, %flag
         %addend = select %mask, %left, 1\n %sum = add %word, %addend\n %product = mul %wide, i64:3
         %term = select %mask, f32:1, f32:2\n %more = fadd %float, %term, 12\n %again = cmp.ne %less, 0
         barrier next
