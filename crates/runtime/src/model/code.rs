@@ -95,8 +95,11 @@ impl Runtime {
 
     /// Notes that the host address `symbol` stands for a variable.
     pub fn register_variable(&self, binary: ModuleHandle, symbol: usize, name: &'static CStr) {
-        let variable = Variable { binary, name, managed: None };
-        self.code.write().variables.put(Handle::fixed(symbol), variable);
+        let (variables, symbol) = (&mut self.code.write().variables, Handle::fixed(symbol));
+        // A template's variable must come from the same source file as its kernels: the first.
+        if variables.get(symbol).is_err() {
+            variables.put(symbol, Variable { binary, name, managed: None });
+        }
     }
 
     /// Makes a variable that host and device share, and returns its address.

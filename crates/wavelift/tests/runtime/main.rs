@@ -81,6 +81,12 @@ fn the_device() {
     assert_passes("device.hip", &[]);
 }
 
+#[test]
+fn two_source_files_share_a_template() {
+    let second = build("twice.hip", &["-DSECOND", "-c"]);
+    assert_passes("twice.hip", &[&format!("-Wl,{}", second.display())]);
+}
+
 /// `cargo xtask libraries` runs the slower cases, and rocPRIM and rocSPARSE.
 #[test]
 fn machine_code_that_amd_s_library_ships_gives_the_right_numbers() {

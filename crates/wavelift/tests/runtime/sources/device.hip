@@ -21,6 +21,25 @@ CASE(properties_describe_gfx803) {
   FAILS(hipGetDeviceProperties(&device, 1), hipErrorInvalidDevice);
 }
 
+CASE(the_driver_s_calls_agree_with_the_properties) {
+  hipDeviceProp_t device = properties();
+  MUST(hipInit(0));
+  hipCtx_t context = RESULT(hipCtx_t, hipCtxCreate(&it, 0, RESULT(hipDevice_t, hipDeviceGet(&it, 0))));
+  MUST(hipCtxPushCurrent(context));
+  EXPECT(RESULT(hipCtx_t, hipCtxPopCurrent(&it)) == context);
+  int major, minor;
+  MUST(hipDeviceComputeCapability(&major, &minor, 0));
+  EXPECT(major == device.major && minor == device.minor);
+  EXPECT(RESULT(size_t, hipDeviceTotalMem(&it, 0)) == device.totalGlobalMem);
+  char bus[20];
+  MUST(hipDeviceGetPCIBusId(bus, sizeof bus, 0));
+  EXPECT(RESULT(int, hipDeviceGetByPCIBusId(&it, bus)) == RESULT(int, hipGetDevice(&it)));
+  MUST(hipSetDeviceFlags(hipDeviceScheduleYield | hipDeviceMapHost));
+  EXPECT(RESULT(unsigned, hipGetDeviceFlags(&it)) == hipDeviceScheduleYield);
+  FAILS(hipDeviceEnablePeerAccess(1, 0), hipErrorInvalidDevice);
+  MUST(hipCtxDestroy(context));
+}
+
 __global__ __launch_bounds__(128) void with_shared_memory(int *out) {
   __shared__ int words[5000];
   words[threadIdx.x] = threadIdx.x;

@@ -85,6 +85,47 @@ CASE(a_change_reaches_only_what_it_names) {
   EXPECT(result == hipGraphExecUpdateErrorTopologyChanged && run(instantiate(clone), number) == 2);
 }
 
+__device__ int pair[2];
+
+CASE(copy_nodes_take_new_parameters) {
+  Pinned number, sources(2);
+  Buffer<int> device(1);
+  sources.data[0] = 5, sources.data[1] = 6;
+  hipMemcpy3DParms out{};
+  out.srcPtr = make_hipPitchedPtr(device.data, 4, 4, 1), out.dstPtr = make_hipPitchedPtr(number.data, 4, 4, 1);
+  out.extent = make_hipExtent(4, 1, 1), out.kind = hipMemcpyDeviceToHost;
+  hipGraph_t graph = new_graph();
+  Node in = RESULT(Node, hipGraphAddMemcpyNodeToSymbol(&it, graph, nullptr, 0, pair, sources.data, 4, 4, hipMemcpyHostToDevice));
+  Node across = RESULT(Node, hipGraphAddMemcpyNodeFromSymbol(&it, graph, &in, 1, device.data, pair, 4, 4, hipMemcpyDeviceToDevice));
+  Node last = RESULT(Node, hipGraphAddMemcpyNode(&it, graph, &across, 1, &out));
+  EXPECT(RESULT(hipMemcpy3DParms, hipGraphMemcpyNodeGetParams(last, &it)).dstPtr.ptr == number.data);
+  hipGraphExec_t executable = RESULT(hipGraphExec_t, hipGraphInstantiateWithFlags(&it, graph, 0));
+  EXPECT(run(executable, number) == 5);
+  MUST(hipGraphExecMemcpyNodeSetParamsToSymbol(executable, in, pair, sources.data + 1, 4, 4, hipMemcpyHostToDevice));
+  EXPECT(run(executable, number) == 6);
+  FAILS(hipGraphExecKernelNodeSetParams(executable, in, Digit(number.data, 1)), hipErrorInvalidValue);
+  MUST(hipGraphRemoveDependencies(graph, &across, &last, 1));
+  EXPECT(RESULT(size_t, hipGraphNodeGetDependencies(last, nullptr, &it)) == 0);
+}
+
+CASE(a_node_can_be_added_by_hand_during_a_capture) {
+  Stream stream;
+  Pinned number;
+  MUST(hipStreamBeginCapture(stream, hipStreamCaptureModeThreadLocal));
+  append_digit<<<1, 1, 0, stream>>>(number.data, 1);
+  hipStreamCaptureStatus state;
+  hipGraph_t graph;
+  const Node *last;
+  size_t count;
+  MUST(hipStreamGetCaptureInfo_v2(stream, &state, nullptr, &graph, &last, &count));
+  Node added = add_digit(graph, {last, last + count}, number.data, 2);
+  MUST(hipStreamUpdateCaptureDependencies(stream, &added, 1, hipStreamSetCaptureDependencies));
+  append_digit<<<1, 1, 0, stream>>>(number.data, 3);
+  EXPECT(RESULT(hipGraph_t, hipStreamEndCapture(stream, &it)) == graph);
+  EXPECT(RESULT(size_t, hipGraphGetEdges(graph, nullptr, nullptr, &it)) == 2);
+  EXPECT(run(instantiate(graph), number) == 123);
+}
+
 CASE(a_capture_forks_and_joins_and_runs_nothing) {
   Stream main, side;
   Pinned number;

@@ -25,6 +25,37 @@ CASE(linear_copies) {
   MUST(hipMemcpy(nullptr, nullptr, 0, hipMemcpyHostToDevice));
 }
 
+__device__ u8 scratch[16];
+
+// Two bytes go from call to call, and then fills follow them.
+CASE(every_other_way_to_copy) {
+  Stream stream;
+  Buffer<u8> a(16), b(16);
+  vector<u8> host(16);
+  u8 first[] = {1, 2};
+  hip_Memcpy2D rows{};
+  rows.srcMemoryType = rows.dstMemoryType = hipMemoryTypeDevice, rows.WidthInBytes = 1, rows.Height = 2;
+  rows.srcDevice = a.data + 4, rows.dstDevice = b.data + 4;
+  hipMemcpy3DParms box{};
+  box.srcPtr = make_hipPitchedPtr(b.data + 4, 1, 1, 1), box.dstPtr = make_hipPitchedPtr(a.data + 6, 1, 1, 1);
+  box.extent = make_hipExtent(1, 1, 2), box.kind = hipMemcpyDeviceToDevice;
+  MUST(hipMemcpyHtoDAsync(a.data, first, 2, stream));
+  MUST(hipMemcpyDtoD(b.data, a.data, 2));
+  MUST(hipMemcpyPeerAsync(a.data + 2, 0, b.data, 0, 2, stream));
+  MUST(hipMemcpyWithStream(b.data + 2, a.data + 2, 2, hipMemcpyDeviceToDevice, stream));
+  MUST(hipMemcpyToSymbol(HIP_SYMBOL(scratch), b.data + 2, 2, 5, hipMemcpyDeviceToDevice));
+  MUST(hipMemcpyFromSymbolAsync(a.data + 4, HIP_SYMBOL(scratch), 2, 5, hipMemcpyDeviceToDevice, stream));
+  MUST(hipMemcpyParam2DAsync(&rows, stream));
+  MUST(hipMemcpy3D(&box));
+  MUST(hipMemset2DAsync(a.data + 8, 2, 3, 1, 2, stream));
+  MUST(hipMemset3DAsync(make_hipPitchedPtr(a.data + 9, 1, 1, 2), 4, make_hipExtent(1, 1, 2), stream));
+  MUST(hipMemsetD16Async(a.data + 12, 0x0605, 1, stream));
+  MUST(hipMemsetD8(a.data + 14, 7, 1));
+  MUST(hipMemcpyDtoHAsync(host.data(), a.data, 16, stream));
+  MUST(hipStreamSynchronize(stream));
+  expect_equal(host, {1, 2, 1, 2, 1, 2, 1, 2, 3, 4, 3, 4, 5, 6, 7, 0});
+}
+
 CASE(pageable_memory_is_free_to_reuse_at_once) {
   Stream stream;
   Buffer<int> buffer(64);
@@ -158,7 +189,13 @@ CASE(stream_ordered_allocation) {
   EXPECT(result[0] == 7 && result[63] == 7);
   EXPECT(RESULT(u64, hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemCurrent, &it)) == 0);
   EXPECT(RESULT(u64, hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemHigh, &it)) == 256);
+  u64 threshold = 1ull << 40;
+  MUST(hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &threshold));
+  EXPECT(RESULT(u64, hipMemPoolGetAttribute(pool, hipMemPoolAttrReleaseThreshold, &it)) == threshold);
+  void *outlives = RESULT(void *, hipMallocFromPoolAsync(&it, 40, pool, stream));
   MUST(hipMemPoolDestroy(pool));
+  EXPECT(RESULT(size_t, hipMemPtrGetInfo(outlives, &it)) == 40);
+  MUST(hipFree(outlives));
   EXPECT(RESULT(hipMemPool_t, hipDeviceGetMemPool(&it, 0)) == RESULT(hipMemPool_t, hipDeviceGetDefaultMemPool(&it, 0)));
 }
 

@@ -1,6 +1,11 @@
 // The order of work in streams, events, callbacks and host threads.
 #include "api.h"
 
+#include <hip/hip_ext.h>
+
+// HIP 5.2 declares this call, but its library lacks it.
+#pragma weak hipLaunchHostFunc
+
 // Gives work that wrongly does not wait the time to run.
 void linger() { std::this_thread::sleep_for(std::chrono::milliseconds(5)); }
 
@@ -77,8 +82,24 @@ CASE(a_callback_takes_its_place_in_the_stream) {
   };
   MUST(hipStreamAddCallback(stream, callback, number.data, 0));
   append_digit<<<1, 1, 0, stream>>>(number.data, 3);
+  MUST(hipLaunchHostFunc(stream, [](void *data) { *(int *)data = *(int *)data * 10 + 4; }, number.data));
   MUST(hipStreamSynchronize(stream));
-  EXPECT(number[0] == 123);
+  EXPECT(number[0] == 1234);
+}
+
+CASE(other_ways_to_launch) {
+  Stream stream;
+  Pinned number;
+  int *pointer = number.data, digit = 1;
+  MUST(hipConfigureCall(1, 1, 0, stream));
+  MUST(hipSetupArgument(&pointer, 8, 0));
+  MUST(hipSetupArgument(&digit, 4, 8));
+  MUST(hipLaunchByPtr((void *)append_digit));
+  FAILS(hipLaunchByPtr((void *)append_digit), hipErrorMissingConfiguration);
+  hipEvent_t start = RESULT(hipEvent_t, hipEventCreate(&it)), stop = RESULT(hipEvent_t, hipEventCreate(&it));
+  hipExtLaunchKernelGGL(append_digit, dim3(1), dim3(1), 0, stream, start, stop, 0, pointer, 2);
+  MUST(hipEventSynchronize(stop));
+  EXPECT(number[0] == 12 && RESULT(float, hipEventElapsedTime(&it, start, stop)) > 0);
 }
 
 CASE(a_stream_waits_for_a_value) {
