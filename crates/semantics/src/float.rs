@@ -69,13 +69,16 @@ pub fn is_signalling(format: Format, bits: Term) -> Term {
 
 /// `x` times two to a signed word's power, rounded once.
 pub fn scale<'a>(x: Term<'a>, exponent: Term<'a>) -> Term<'a> {
-    let format = Format::of(x.ty());
+    let format = Format::Double;
     let step = |exponent: Term<'a>| exponent.clamp(1 - bias(format), bias(format));
     let power = |exponent: Term<'a>| {
-        let biased = exponent + bias(format);
-        let biased = if x.ty() == Type::F64 { biased.widen() } else { biased };
-        (biased << fraction_bits(format)).as_float(x.mode())
+        ((exponent + bias(format)).unsigned().widen() << fraction_bits(format)).as_float(x.mode())
     };
+    if x.ty() == Type::F32 {
+        // As a double the product is exact, and no larger power changes the single that it gives.
+        let product = x.apply(Pure::Resize, &[]) * power(exponent.clamp(-300, 300));
+        return product.apply(Pure::Resize, &[]);
+    }
     // The largest step comes last, so an earlier one can round only a value that is lost anyway.
     let last = step(exponent);
     let second = step(exponent - last);

@@ -161,9 +161,12 @@ impl<'a> Wave<'a> {
 
     /// The register at `first + index`. One that the wave lacks reads as the first of its kind.
     pub fn read_indexed(&self, first: Register, index: Term<'a>) -> Term<'a> {
-        let values = self.indexable(first, index).map(|(register, hit)| (self.read(register), hit));
-        let values: Vec<_> = values.collect();
-        values[1..].iter().fold(values[0].0, |found, &(value, hit)| hit.select(value, found))
+        let fallback = self.read(match first {
+            Register::Scalar(_) => Register::Scalar(0),
+            Register::Vector(_) => Register::Vector(0),
+        });
+        let candidates = self.indexable(first, index);
+        candidates.fold(fallback, |found, (register, hit)| hit.select(self.read(register), found))
     }
 
     /// Sets the register at `first + index`, if the wave has it, where `mask` holds.
@@ -173,7 +176,7 @@ impl<'a> Wave<'a> {
         }
     }
 
-    /// Each register of the kind of `first`, and whether `index` leads to it.
+    /// Each register from `first` on, and whether the unsigned `index` leads to it.
     fn indexable(
         &self,
         first: Register,
@@ -185,8 +188,8 @@ impl<'a> Wave<'a> {
                 (Register::Vector, first, self.surroundings.vector_registers)
             }
         };
-        let distance = move |number| i32::from(number) - i32::from(first);
-        (0..count).map(move |number| (register(number), index.equals(distance(number))))
+        (first..count)
+            .map(move |number| (register(number), index.equals(u32::from(number - first))))
     }
 
     /// Stops the launch here if a uniform condition holds.

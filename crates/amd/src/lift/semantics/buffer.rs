@@ -49,7 +49,11 @@ impl<'a> Resource<'a> {
 
     /// The data and number formats, in the order in which an instruction has them.
     fn format(self) -> Term<'a> {
-        self.0[3].field(15, 4) | (self.0[3].field(12, 3) << 4)
+        self.data_format() | (self.0[3].field(12, 3) << 4)
+    }
+
+    fn data_format(self) -> Term<'a> {
+        self.0[3].field(15, 4)
     }
 
     fn adds_lane(self) -> Term<'a> {
@@ -57,12 +61,12 @@ impl<'a> Resource<'a> {
     }
 
     /// Where a byte of a record lies when the records of a group take turns, an element at a time.
-    fn swizzle(self, index: Term<'a>, offset: Term<'a>) -> Term<'a> {
+    fn swizzle(self, index: Term<'a>, stride: Term<'a>, offset: Term<'a>) -> Term<'a> {
         let (element_bits, group_bits) = (self.0[3].field(19, 2) + 1, self.0[3].field(21, 2) + 3);
         let split = |value: Term<'a>, bits| (value >> bits, value & ((value.like(1) << bits) - 1));
         let ((group, member), (element, byte)) =
             (split(index, group_bits), split(offset, element_bits));
-        ((group * self.stride() + (element << element_bits)) << group_bits)
+        ((group * stride + (element << element_bits)) << group_bits)
             + (member << element_bits)
             + byte
     }
@@ -72,6 +76,8 @@ impl<'a> Resource<'a> {
 struct Site<'w, 'a> {
     wave: &'w Wave<'a>,
     resource: Resource<'a>,
+    is_bound: Term<'a>,
+    stride: Term<'a>,
     index: Term<'a>,
     offset: Term<'a>,
     scalar_offset: Term<'a>,
@@ -86,25 +92,37 @@ impl<'w, 'a> Site<'w, 'a> {
         };
         let index = part(Field::Idxen) + resource.adds_lane().select(wave.lane(), 0);
         let offset = part(Field::Offen) + wave.instruction.field(Field::Offset);
-        Self { wave, resource, index, offset, scalar_offset: wave.integer(Field::Soffset) }
+        // An untyped access has no use for the data format. Beside the flag that adds the lane, the
+        // field lengthens the stride. Otherwise a zero there still says that no buffer is bound.
+        let (format, adds_lane) = (resource.data_format(), resource.adds_lane());
+        let (is_bound, stride) = match is_typed(wave) {
+            true => (wave.emitter.bool(true), resource.stride()),
+            false => (
+                adds_lane | format.differs(0),
+                resource.stride() | adds_lane.select(format << 14, 0),
+            ),
+        };
+        let scalar_offset = wave.integer(Field::Soffset);
+        Self { wave, resource, is_bound, stride, index, offset, scalar_offset }
     }
 
     /// The global address of the byte that is `extra` further on, and whether it is in range.
     fn locate(&self, extra: u32) -> (Term<'a>, Term<'a>) {
-        let (resource, offset) = (self.resource, self.offset + extra);
-        let linear = self.index * resource.stride() + offset;
-        let position = resource.is_swizzled().select(resource.swizzle(self.index, offset), linear);
+        let (resource, stride, offset) = (self.resource, self.stride, self.offset + extra);
+        let linear = self.index * stride + offset;
+        let position =
+            resource.is_swizzled().select(resource.swizzle(self.index, stride, offset), linear);
         let distance = position.widen() + self.scalar_offset.widen();
         // On this generation only a swizzled buffer with a stride counts records. Others count bytes.
-        let counts_records = resource.is_swizzled() & resource.stride().differs(0);
+        let counts_records = resource.is_swizzled() & stride.differs(0);
         let is_indexed =
             resource.adds_lane() | self.wave.emitter.bool(self.wave.instruction.flag(Field::Idxen));
-        let in_record = !is_indexed | offset.less(resource.stride());
+        let in_record = !is_indexed | offset.less(stride);
         let in_bytes =
             (linear.widen() + self.scalar_offset.widen()).less(resource.records().widen());
         let in_range =
             counts_records.select(self.index.less(resource.records()) & in_record, in_bytes);
-        (resource.base() + distance, in_range)
+        (resource.base() + distance, self.is_bound & in_range)
     }
 
     /// Makes an access `extra` bytes further on. One of its two forms folds away with the resource.
@@ -166,7 +184,7 @@ pub fn run(wave: &Wave) -> Result<(), Stop> {
         Action::Store if uses_lds => in_lds(Action::Load { signed: false }, &[]),
         _ => transfer.data(wave),
     };
-    let words = match instruction.name().contains("_format_") {
+    let words = match is_typed(wave) {
         true => typed(&site, transfer.action, &data),
         false => site.perform(transfer, 0, wave.exec(), &data),
     };
@@ -182,6 +200,10 @@ pub fn run(wave: &Wave) -> Result<(), Stop> {
         wave.set_words(&destination, &words);
     }
     Ok(())
+}
+
+fn is_typed(wave: &Wave) -> bool {
+    wave.instruction.name().contains("_format_")
 }
 
 /// Loads or stores one element, whose format is in the instruction or else in the resource.

@@ -85,6 +85,7 @@ pub fn run<'a>(wave: &Wave<'a>) -> Result<(), Stop> {
             let [angle, segment] = wave.sources();
             wave.emitter.call(&two_over_pi::SEGMENT, &[angle, segment]).in_mode(angle.mode())
         }
+        "v_div_fixup" if ty == Type::F16 => fix_up_half(wave.sources()),
         "v_div_scale" | "v_div_fmas" | "v_div_fixup" => divide(wave),
         "v_cubeid" | "v_cubesc" | "v_cubetc" | "v_cubema" => cube(wave),
         _ => convert(wave)?,
@@ -155,6 +156,15 @@ fn divide<'a>(wave: &Wave<'a>) -> Term<'a> {
         _ => call(&steps.fix_up, &[a, b, c, mode]),
     };
     result.in_mode(mode)
+}
+
+/// The quotient with its proper sign, or the result of a special case.
+///
+/// As singles, two halves have a quotient that is zero, infinite or NaN only in those cases.
+fn fix_up_half<'a>([quotient, denominator, numerator]: [Term<'a>; 3]) -> Term<'a> {
+    let (exact, magnitude) = (numerator / denominator, quotient.abs().min(f64::INFINITY));
+    let is_regular = exact.differs(0.0) & exact.abs().less(f64::INFINITY);
+    is_regular.select(magnitude.unless(exact.less(0.0), -magnitude), exact)
 }
 
 /// The face of a cube that a direction points at, the coordinates on it, or twice the major axis.

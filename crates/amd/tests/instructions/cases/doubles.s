@@ -149,6 +149,14 @@ v_div_scale_f64 v[6:7], s[0:1], v[2:3], v[0:1], v[2:3]
 v_div_fmas_f64 v[6:7], v[0:1], v[2:3], v[4:5]
 ; expect: v[6:7] = [4.0, 0x4810000000000000, 0x3800000000000000, 2.0]
 
+; Logic on the sign is on the high word. The same bit of the low word is a digit.
+; given: v[0:1] = [1.5, -2.5], v[2:3] = [1.5, -2.5]
+v_xor_b32 v1, 0x80000000, v1
+v_xor_b32 v2, 0x80000000, v2
+v_mul_f64 v[4:5], 2.0, v[0:1]
+v_mul_f64 v[6:7], 2.0, v[2:3]
+; expect: v[4:5] = [-3.0, 5.0], v[6:7] = [3.0 + 0x80000000, -5.0 + 0x80000000]
+
 ; Digits of 2/π, from where they matter to the angle. For a huge angle they are scaled by 2^128.
 ; given: v[0:1] = [1.0, 1.0, -3.0, 1.2676506002282294e+30, 1e+300], v2 = [0, 1, 2, 0, 2]
 v_trig_preop_f64 v[4:5], v[0:1], v2

@@ -13,7 +13,8 @@ v_mad_u32_u24 v0, v1, 2, v0
 s_mov_b64 exec, s[0:1]
 v_mad_u32_u24 v0, v1, 2, v0
 v_mad_u32_u24 v0, v2, 6, v0
-; expect: s[0:1] = 0xffffff, v0 = [24 of lane, 40 of 27], v2 = [6 of 0, 6 of 1, 6 of 2, 6 of 3, 40 of 9]
+; expect: s[0:1] = 0xffffff, v0 = [24 of lane, 40 of 27]
+; expect: v2 = [6 of 0, 6 of 1, 6 of 2, 6 of 3, 40 of 9]
 
 ; descriptor: float_round_mode_32 1
 ; descriptor: float_round_mode_16_64 2

@@ -94,7 +94,7 @@ flat_atomic_dec_x2 v[6:7], v[0:1], v[2:3] glc
 ; expect: memory64[0] = [4294967294, 5, 9, 21474836484]
 ; expect: v[6:7] = [4294967295, -2, 0, 21474836485, 60 of 1]
 
-; given: exec = 15, v0 = lane * 4, s[0:1] = memory, s[2:3] = 64, v3 = [48, -2, 7, 16]
+; given: exec = 15, v0 = lane * 4, s[0:1] = memory, s[2:3] = [64, 0x20000], v3 = [48, -2, 7, 16]
 ; given: memory[0] = [6, -2, 0, 5], v2 = [3, 5, 9, 5, 60 of 1]
 buffer_atomic_swap v2, v0, s[0:3], 0 offen glc
 ; expect: memory[0] = [3, 5, 9, 5], v2 = [6, -2, 0, 5, 60 of 1]
@@ -135,7 +135,8 @@ buffer_atomic_inc v2, v0, s[0:3], 0 offen glc
 buffer_atomic_dec v2, v0, s[0:3], 0 offen glc
 ; expect: memory[0] = [3, 5, 9, 4], v2 = [6, -2, 0, 5, 60 of 1]
 
-; given: exec = 15, v0 = lane * 8, s[0:1] = memory, s[2:3] = 64, v[4:5] = [8589934591, -2, 7, 16]
+; given: exec = 15, v0 = lane * 8, s[0:1] = memory, s[2:3] = [64, 0x20000]
+; given: v[4:5] = [8589934591, -2, 7, 16]
 ; given: memory64[0] = [4294967295, -2, 0, 21474836485]
 ; given: v[2:3] = [4294967299, 5, 9, 21474836485, 60 of 1]
 buffer_atomic_swap_x2 v[2:3], v0, s[0:3], 0 offen glc
@@ -199,13 +200,14 @@ buffer_atomic_dec_x2 v[2:3], v0, s[0:3], 0 offen glc
 ; expect: v[2:3] = [4294967295, -2, 0, 21474836485, 60 of 1]
 
 ; Without glc no register changes. Lanes that share an address all count.
-; given: v[0:1] = memory, v2 = lane, s[0:1] = memory, s[2:3] = 64
+; given: v[0:1] = memory, v2 = lane, s[0:1] = memory, s[2:3] = [64, 0x20000]
 flat_atomic_add v[0:1], v2
 buffer_atomic_sub v2, off, s[0:3], 0 offset:4
 ; expect: memory[0] = [2016, -2016], v[0:1] = memory, v2 = lane
 
 ; Out of a buffer's range, an atomic changes nothing and gives zero.
-; given: s[0:1] = memory, s[2:3] = 8, v0 = lane * 4, v1 = 1, memory[0] = [5, 6, 7]
+; given: s[0:1] = memory, s[2:3] = [8, 0x20000]
+; given: v0 = lane * 4, v1 = 1, memory[0] = [5, 6, 7]
 buffer_atomic_add v1, v0, s[0:3], 0 offen glc
 ; expect: memory[0] = [6, 7, 7], v1 = [5, 6, 62 of 0]
 

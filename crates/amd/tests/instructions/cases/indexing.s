@@ -22,6 +22,13 @@ v_movrels_b32 v1, v2
 v_movreld_b32 v0, 8
 ; expect: s0 = 5, s1 = 5, v0 = 6, v1 = 6
 
+; The index is unsigned, so it never leads to an earlier register.
+; given: v0 = 6, v1 = 7, v2 = 8, s0 = 0x31, m0 = -1
+v_movrels_b32 v3, v2
+s_and_b32 m0, s0, 3
+v_movrels_b32 v4, v1
+; expect: v3 = 6, v4 = 8
+
 ; Indexing mode adds the low byte of M0 to the operands that bits 12 to 15 name.
 ; descriptor: next_free_vgpr 12
 ; given: s0 = 0x301, s1 = 2, m0 = 0xabc00f00, v0 = 1, v1 = 2, v2 = 3, v3 = 5, v4 = 7

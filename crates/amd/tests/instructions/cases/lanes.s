@@ -93,6 +93,16 @@ ds_bpermute_b32 v2, v0, v1
 ds_bpermute_b32 v3, v0, v1 offset:256
 ; expect: v3 = [7, 0, 7, 101, 60 of 7]
 
+; A shuffle as compilers write it, from the lane's own number.
+; given: v0 = lane + 100
+v_mbcnt_lo_u32_b32 v1, -1, 0
+v_mbcnt_hi_u32_b32 v1, -1, v1
+v_xor_b32 v1, 0x45, v1
+v_lshlrev_b32 v1, 2, v1
+ds_bpermute_b32 v2, v1, v0
+v_subrev_u32 v2, vcc, 0x64, v2
+; expect: v2 = lane ^ 5
+
 ; A forward permute sends. The highest sender wins, and a lane that gets nothing has zero.
 ; given: v0 = lane * 4, v1 = lane + 100, v3 = 7, v4 = 7
 ds_permute_b32 v2, v0, v1 offset:8

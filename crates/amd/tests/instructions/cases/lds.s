@@ -43,7 +43,8 @@ ds_write2st64_b32 v0, v4, v5 offset0:1 offset1:3
 ds_write2st64_b64 v0, v[2:3], v[4:5] offset0:1 offset1:2
 ; expect: lds[264] = 3, lds[776] = 4, lds[520] = [1, 2], lds[1032] = [3, 4]
 
-; given: m0 = -1, v0 = 8, lds[8] = [8 of lane], lds[264] = 8, lds[520] = [9, 10], lds[1032] = [11, 12]
+; given: m0 = -1, v0 = 8, lds[8] = [8 of lane], lds[264] = 8, lds[520] = [9, 10]
+; given: lds[1032] = [11, 12]
 ds_read2_b32 v[2:3], v0 offset0:5 offset1:2
 ds_read2_b64 v[4:7], v0 offset0:1 offset1:3
 ds_read2st64_b32 v[8:9], v0 offset0:1 offset1:2
@@ -105,7 +106,7 @@ flat_atomic_add v[2:3], v4
 ds_gws_barrier v0 offset:1 gds
 ; expect: v5 = [3, 63 of 0], memory[0] = 6
 
-; The first block takes from a semaphore the one that it put in, and the three that the second gives.
+; The first block takes from a semaphore the one that it put in, and three from the second.
 ; grid: 2
 ; given: m0 = 0, exec = 1, v0 = 1, v1 = 2, v[2:3] = memory, v4 = 5
 s_cmp_eq_u32 s0, 0

@@ -234,6 +234,17 @@ v_cubesc_f32 v3, v0, v1, v2
 v_cubetc_f32 v3, v0, v1, v2
 ; expect: v3 = [-1.0, -1.0, 2.0, -2.0, -2.0, -2.0, -1.0]
 
+; Logic on the sign, as compilers write abs and neg where an instruction takes no modifiers.
+; given: v0 = [1.5, -2.5, nan]
+v_and_b32 v1, 0x7fffffff, v0
+v_xor_b32 v2, 0x80000000, v0
+v_or_b32 v3, 0x80000000, v0
+v_mul_f32 v1, 2.0, v1
+v_mul_f32 v2, 2.0, v2
+v_mul_f32 v4, 2.0, v3
+; expect: v1 = [3.0, 5.0, nan], v2 = [-3.0, 5.0, nan], v4 = [-3.0, -5.0, nan]
+; expect: v3 = [-1.5, -2.5, 0xffc00000]
+
 ; A move and a select keep a NaN's bits and a denormal, even with modifiers.
 ; given: v0 = [48 of 0xff800001, 16 of 1], v1 = 0x7fc12345, vcc = 0xffffffff
 v_cndmask_b32_e64 v2, -v0, -|v1|, vcc

@@ -60,6 +60,17 @@ v_alignbyte_b32 v8, v0, v1, v2
 v_perm_b32 v8, v0, v1, v2
 ; expect: v8 = [0x88876655, 1144201857, 0xff0000ff, 0xffff0088, 16776960]
 
+; A flag that goes through a register, and a thread's number in a wide index.
+; given: v0 = lane, v[2:3] = 0x123456789, s[0:1] = 0xff, s[2:3] = 0xf0f0
+v_cndmask_b32 v1, 2, 3, s[0:1]
+v_cndmask_b32 v1, 1, v1, s[2:3]
+v_and_b32 v1, 1, v1
+v_cmp_eq_u32 vcc, 1, v1
+v_lshlrev_b64 v[2:3], 6, v[2:3]
+v_or_b32 v2, v0, v2
+v_lshrrev_b64 v[4:5], 0, v[2:3]
+; expect: vcc = 0xffffffffffff0fff, v[4:5] = 0x123456789 * 64 + lane
+
 ; A search that finds nothing gives -1.
 ; given: v0 = [0, -1, 1, 0x80000000, 15733248, 0xfff0e0ff], v1 = [0, 1, 2, 3, 4, -1]
 v_bfrev_b32 v8, v0

@@ -43,7 +43,8 @@ v_subb_u32 v8, s[2:3], v0, v1, s[0:1] clamp
 ; expect: v8 = [-3, 0, 0, 2147483644], s[2:3] = 7378697629483820646
 
 ; A sum of 64 bits goes through VCC, whose lanes that do not run become zero.
-; given: v[0:1] = [16 of 0x1ffffffff, 16 of 5], v[2:3] = 0x200000001, v[4:5] = 7, vcc = -1, exec = 0xffffffff
+; given: v[0:1] = [16 of 0x1ffffffff, 16 of 5], v[2:3] = 0x200000001, v[4:5] = 7, vcc = -1
+; given: exec = 0xffffffff
 v_add_u32 v4, vcc, v0, v2
 ; expect: vcc = 0xffff
 v_addc_u32 v5, vcc, v1, v3, vcc

@@ -15,7 +15,8 @@ impl Simplifier<'_> {
             (Low | High, &[wide]) => self.fold_half(pure, wide),
             (FromBits, &[bits]) => match self.operands_of(bits, ToBits) {
                 Some([float]) => Some(float),
-                None => self.push_view(FromBits.into(), &[bits], None),
+                None => (self.fold_sign_change(bits))
+                    .or_else(|| self.push_view(FromBits.into(), &[bits], None)),
             },
             (Negate, &[a]) => Some(self.operands_of::<1>(a, Negate)?[0]),
             (Flush, &[a, mode]) => {
@@ -31,9 +32,32 @@ impl Simplifier<'_> {
             (Carry | Borrow, &[_, b, carry]) => {
                 (self.bits(b)? == 0 && self.bits(carry)? == 0).then_some(carry)
             }
+            // This is how a lane's number comes out of the two counts of the lanes below it.
+            (Add, &[a, b])
+                if let Some([sum, part]) = self.operands_of(b, Subtract)
+                    && part == a =>
+            {
+                Some(sum)
+            }
             (_, &[a, b]) if !pure.has_mode() => self.fold_with_constant(pure, a, self.bits(b)?),
             _ => None,
         }
+    }
+
+    /// The float of some bits, if they come from logic that changes only the sign.
+    fn fold_sign_change(&mut self, bits: Value) -> Option<Value> {
+        const SIGN: u64 = 1 << 31;
+        let halves = self.operands_of::<2>(bits, Pack);
+        let top = halves.map_or(bits, |[_, high]| high);
+        let changes: [(Pure, u64, &[Pure]); 3] =
+            [(And, SIGN - 1, &[Absolute]), (Xor, SIGN, &[Negate]), (Or, SIGN, &[Absolute, Negate])];
+        let (original, steps) = changes.into_iter().find_map(|(logic, mask, steps)| {
+            let (original, constant) = self.with_constant(top, logic)?;
+            (constant == mask && self.ty(top) == Type::I32).then_some((original, steps))
+        })?;
+        let original = halves.map_or(original, |[low, _]| self.emit(Pack, &[low, original]));
+        let float = self.emit(FromBits, &[original]);
+        Some(steps.iter().fold(float, |float, &step| self.emit(step, &[float])))
     }
 
     fn fold_with_constant(&mut self, pure: Pure, a: Value, constant: u64) -> Option<Value> {
@@ -174,7 +198,10 @@ impl Simplifier<'_> {
         if let Some(chosen) = self.fold_flag(Compare(condition), a, b) {
             return Some(chosen);
         }
+        let possible = self.with_constant(a, And).map_or(u64::MAX, |(_, mask)| mask);
         let holds = match condition {
+            // An index that is masked can pick only some of the registers.
+            IntCondition::Equal if constant & !possible != 0 => Some(0),
             IntCondition::UnsignedLess if constant == 0 => Some(0),
             IntCondition::UnsignedLessEqual if constant == self.ty(a).ones() => Some(1),
             _ => None,

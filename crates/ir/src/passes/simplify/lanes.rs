@@ -32,6 +32,14 @@ impl Simplifier<'_> {
             (Shuffle, &[word, lane]) if self.is_uniform(lane) => {
                 Some(self.emit(ReadLane, &[word, lane]))
             }
+            // Compilers name the lane by a byte address.
+            (Shuffle, &[word, lane]) => {
+                let (address, 2) = self.with_constant(lane, Pure::UnsignedShiftRight)? else {
+                    return None;
+                };
+                let (lane, count) = self.with_constant(address, Pure::ShiftLeft)?;
+                (count == 2).then(|| self.emit(Shuffle, &[word, lane]))
+            }
             (ReadLane, &[word, lane]) => self.spilled_word(word, lane),
             _ => None,
         }
