@@ -101,6 +101,8 @@ impl Writer {
 
     fn function(&mut self, head: &str, helpers: usize, depth: usize) {
         let (element, length) = (self.any_type(), self.pick(&[2, 3, 4, 8, 13]));
+        // hipcc keeps up to 8 bytes in registers, and its code that sets one of them sets two.
+        let length = if matches!(element, "u8" | "i8") { 13 } else { length };
         self.scope = Scope { helpers, array: (element, length), counters: Vec::new() };
         self.braces(format!("BOTH {head}(State &s)"), |writer| {
             writer.line(format!("{element} array[{length}] = {{s.a_{element}, s.b_{element}}};"));
@@ -258,7 +260,13 @@ impl Writer {
             "count_bits(@)",
         ];
         // The device has no division of 128-bit integers.
-        let narrow = ["divide(@, @)", "modulo(@, @)", "@ / 7", "@ % 1000", "high_product(@, @)"];
+        let narrow = [
+            "divide(@, @)",
+            "modulo(@, @)",
+            "opaque(@) / 7",
+            "opaque(@) % 1000",
+            "high_product(@, @)",
+        ];
         let families: &[&[&'static str]] = match kind {
             "f32" | "f64" => &[&any, &real],
             "u128" | "i128" => &[&any, &bitwise],

@@ -37,8 +37,17 @@ template <class T> BOTH u64 bits_of(T x) {
   else return x;
 }
 
-template <class T> BOTH T divide(T a, T b) { return b == 0 || (has_sign<T> && b == T(-1)) ? a : a / b; }
-template <class T> BOTH T modulo(T a, T b) { return b == 0 || (has_sign<T> && b == T(-1)) ? b : a % b; }
+// Hides where an unsigned dividend came from. If it is a small number with its sign extended,
+// hipcc divides only the low bits.
+template <class T> BOTH T opaque(T x) {
+#ifdef __HIP_DEVICE_COMPILE__
+  if constexpr (!has_sign<T> && sizeof x >= 4) asm("" : "+v"(x));
+#endif
+  return x;
+}
+
+template <class T> BOTH T divide(T a, T b) { return b == 0 || (has_sign<T> && b == T(-1)) ? a : opaque(a) / b; }
+template <class T> BOTH T modulo(T a, T b) { return b == 0 || (has_sign<T> && b == T(-1)) ? b : opaque(a) % b; }
 template <class T> BOTH T left(T a, T b) { return a << (b & (8 * sizeof a - 1)); }
 template <class T> BOTH T right(T a, T b) { return a >> (b & (8 * sizeof a - 1)); }
 template <class T> BOTH T rotate(T a, T b) { return left(a, b) | right(a, T(-b)); }
