@@ -5,7 +5,7 @@ use crate::fault::WaveFault;
 use crate::kernel::RoutineId;
 use crate::memory::{KnownRanges, Span};
 use std::collections::TryReserveError;
-use std::ptr::null_mut;
+
 use std::sync::{Arc, Mutex};
 
 /// Why a wave went back to the scheduler.
@@ -154,12 +154,12 @@ pub(crate) struct Wave {
 impl Wave {
     pub fn new(id: u32, launch_mask: u64, sizes: WaveSizes) -> Result<Self, TryReserveError> {
         let vector_bytes = sizes.vector_registers * size_of::<[u32; 64]>();
-        let mut state = Buffer::default();
+        let (mut frame, mut state) = (Buffer::default(), Buffer::default());
         let private =
             state.grow(sizes.private_bytes + vector_bytes + 4 * sizes.scalar_registers)?;
         let vectors = private.wrapping_add(sizes.private_bytes);
         let header = WaveHeader {
-            frame: null_mut(),
+            frame: frame.start(),
             private,
             scalars: vectors.wrapping_add(vector_bytes).cast(),
             vectors: vectors.cast(),
@@ -170,8 +170,13 @@ impl Wave {
             resume: 0,
             id,
         };
-        let (routine, frame) = (RoutineId::default(), Buffer::default());
-        Ok(Self { header, routine, frame_owner: FrameOwner::None, frame, state })
+        Ok(Self {
+            header,
+            routine: RoutineId::default(),
+            frame_owner: FrameOwner::None,
+            frame,
+            state,
+        })
     }
 
     /// Makes this the start of a wave of another block.

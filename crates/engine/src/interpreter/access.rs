@@ -172,8 +172,9 @@ fn in_turn(
             return Next::FOLLOWING;
         }
     }
-    for &result in &step.detail.results {
-        (chunk..CHUNKS).for_each(|chunk| frame.set_chunk(result, chunk, [0u32; CHUNK]));
+    let is_seen = !matches!(step.detail.operation, Operation::Load { zero_inactive: false, .. });
+    if mask != u64::MAX && is_seen {
+        clear_results(step, frame, chunk);
     }
     for lane in lanes_of(mask & u64::MAX << (chunk * CHUNK)) {
         if !by_lane(lane) {
@@ -181,6 +182,13 @@ fn in_turn(
         }
     }
     Next::FOLLOWING
+}
+
+#[inline(never)]
+fn clear_results(step: &Step, frame: Frame, first_chunk: usize) {
+    for &result in &step.detail.results {
+        (first_chunk..CHUNKS).for_each(|chunk| frame.set_chunk(result, chunk, [0u32; CHUNK]));
+    }
 }
 
 #[inline(always)]

@@ -1,11 +1,11 @@
 //! The statements that touch memory. Their addresses lie close together, so that lanes often read
 //! what other lanes wrote.
 
-use crate::machine::{EPOCH, EXEC, INPUT_WORDS, Machine, Pointer, REGION_BYTES};
-use wavelift_ir::Register::Scalar;
+use crate::machine::{EPOCH, EXEC, INPUT_WORDS, Machine, Pointer, REGION_BYTES, WALKER};
+use wavelift_ir::Register::{Scalar, Vector};
 use wavelift_ir::{
-    Access, Atomic, Axis, Named, Operation, Ordering, PRIVATE_APERTURE, Pure, SHARED_APERTURE,
-    Space, Type, Value,
+    Access, Atomic, Axis, IntCondition, Named, Operation, Ordering, PRIVATE_APERTURE, Pure,
+    SHARED_APERTURE, Space, Type, Value,
 };
 
 /// What a statement does, before it has an address.
@@ -26,11 +26,17 @@ impl Machine {
 
     /// The offset of the wave's region among those of its block.
     pub fn region(&mut self) -> Value {
+        if self.waves() == 1 {
+            return self.code.i32(0);
+        }
         let (wave, epoch) =
             (self.code.value(Operation::WaveId, &[]), self.code.read(Scalar(EPOCH)));
         let turned = self.code.add(wave, epoch);
         let wrapped = self.with(Pure::Subtract, turned, self.waves());
-        let number = self.code.value(Pure::UnsignedMinimum, &[turned, wrapped]);
+        let number = match self.waves().is_power_of_two() {
+            true => self.with(Pure::And, turned, self.waves() - 1),
+            false => self.code.value(Pure::UnsignedMinimum, &[turned, wrapped]),
+        };
         self.with(Pure::Multiply, number, REGION_BYTES)
     }
 
@@ -38,6 +44,8 @@ impl Machine {
     fn offset(&mut self, intent: Intent) -> Value {
         let lane = if self.random.bool() {
             self.code.value(Operation::LaneId, &[])
+        } else if self.waves() == 1 {
+            self.thread()
         } else {
             let (thread, wave) = (self.thread(), self.code.value(Operation::WaveId, &[]));
             let first = self.with(Pure::Multiply, wave, self.wave_size);
@@ -85,7 +93,19 @@ impl Machine {
     /// A pointer of the launch plus an `i32`, in one of the ways that compilers add them.
     pub fn offset_pointer(&mut self, pointer: Pointer, offset: Value) -> Value {
         let extend = self.pick(&[Pure::SignExtend, Pure::ZeroExtend]);
-        let (base, wide) = (self.pointer(pointer), self.code.value(extend, &[offset]));
+        let mut base = self.pointer(pointer);
+        let mut wide = self.code.value(extend, &[offset]);
+        if self.one_in(6) {
+            // The index is next to where it would wrap, and the base is as far off the other way.
+            let bias = if extend == Pure::SignExtend {
+                self.pick(&[-40, 0x7ffe_0000])
+            } else {
+                0x7fff_ffd8i64
+            };
+            let (index, back) =
+                (self.with(Pure::Add, offset, bias as u32), self.code.i64(bias as u64));
+            (base, wide) = (self.code.subtract(base, back), self.code.value(extend, &[index]));
+        }
         if self.one_in(3) { self.code.add(base, wide) } else { self.chain(base, wide, false) }
     }
 
@@ -95,11 +115,15 @@ impl Machine {
         if self.one_in(400) { self.with(Pure::Subtract, address, 1 << 20) } else { address }
     }
 
-    fn global_address(&mut self, intent: Intent) -> Value {
+    fn global_region(&mut self) -> Value {
         let block = self.code.value(Operation::BlockId(Axis::X), &[]);
         let first = self.with(Pure::Multiply, block, self.waves() * REGION_BYTES);
-        let (region, offset) = (self.region(), self.offset(intent));
-        let region = self.code.add(first, region);
+        let region = self.region();
+        self.code.add(first, region)
+    }
+
+    fn global_address(&mut self, intent: Intent) -> Value {
+        let (region, offset) = (self.global_region(), self.offset(intent));
         let (offset, pointer) =
             (self.code.add(region, offset), self.pick(&[Pointer::Regions, Pointer::Overlapping]));
         let (address, far) = (self.offset_pointer(pointer, offset), self.code.i64(1 << 50));
@@ -113,13 +137,13 @@ impl Machine {
         self.with(Pure::And, word, bits)
     }
 
-    fn access(&mut self, intent: Intent, space: Space, address: Value) {
+    fn access(&mut self, intent: Intent, space: Space, address: Value, guard: Value) {
         let mut access = Access::plain(space, intent.bytes as u8);
         if self.one_in(12) {
             access.ordering = self.pick(Ordering::ALL);
         }
         let mask = if intent.uniform { self.code.bool(true) } else { self.mask(EXEC) };
-        let mut operands = vec![address, mask];
+        let mut operands = vec![address, self.code.and(mask, guard)];
         let operation = if intent.atomic {
             let atomic = if self.random.bool() { Atomic::Add } else { self.pick(Atomic::ALL) };
             let ty = if intent.bytes == 8 { Type::I64 } else { Type::I32 };
@@ -139,7 +163,62 @@ impl Machine {
     fn access_at(&mut self, space: Space, address: fn(&mut Self, Intent) -> Value) {
         let intent = self.intent();
         let address = address(self, intent);
-        self.access(intent, space, address);
+        let always = self.code.bool(true);
+        self.access(intent, space, address, always);
+    }
+
+    /// An access to an array that fills the region, by lanes of which some would be past either end.
+    pub fn guarded_access(&mut self) {
+        let bytes = self.pick(&[4, 4, 4, 8, 1, 16]);
+        let intent = Intent { bytes, atomic: bytes == 4 && self.one_in(8), uniform: false };
+        let (length, offset) =
+            (REGION_BYTES / bytes, self.offset(Intent { bytes: 1, atomic: false, ..intent }));
+        let shift = self.pick(&[-3i32 as u32, -19i32 as u32, length - 5, length - 40]);
+        let (index, region) = (self.with(Pure::Add, offset, shift), self.region());
+        let inside = self.with(Pure::Compare(IntCondition::UnsignedLess), index, length);
+        if self.random.bool() {
+            let offset = self.with(Pure::Multiply, index, bytes);
+            let address = self.code.add(region, offset);
+            return self.access(intent, Space::Shared, address, inside);
+        }
+        let (start, extend) =
+            (self.global_region(), self.pick(&[Pure::SignExtend, Pure::ZeroExtend]));
+        let (array, wide) =
+            (self.offset_pointer(Pointer::Regions, start), self.code.value(extend, &[index]));
+        let offset = self.with(Pure::ShiftLeft, wide, bytes.ilog2());
+        let address = self.chain(array, offset, false);
+        self.access(intent, Space::Global, address, inside);
+    }
+
+    /// Points a pair of vector registers into the input.
+    pub fn start_walk(&mut self) {
+        let offset = self.offset(Intent { bytes: 4, atomic: false, uniform: false });
+        let address = self.offset_pointer(Pointer::Input, offset);
+        self.set_walker(address);
+    }
+
+    fn set_walker(&mut self, address: Value) {
+        let (low, high) = (self.code.low(address), self.code.high(address));
+        self.set_vector(WALKER, low);
+        self.set_vector(WALKER + 1, high);
+    }
+
+    /// Loads through that pair and moves it on, if the loops around are too short to take it outside.
+    pub fn walk_input(&mut self) {
+        if self.is_in_long_loop || self.one_in(4) {
+            self.start_walk();
+        }
+        let [low, high] = [WALKER, WALKER + 1].map(|number| self.code.read(Vector(number)));
+        let (address, exec, launched) = (
+            self.code.pack(low, high),
+            self.mask(EXEC),
+            self.code.value(Operation::LaunchMask, &[]),
+        );
+        let (mask, step) = (self.code.and(exec, launched), self.code.i64(4));
+        let word = self.code.load(Access::plain(Space::Global, 4), address, mask)[0];
+        self.keep(word, true);
+        let next = self.chain(address, step, false);
+        self.set_walker(next);
     }
 
     pub fn shared_access(&mut self) {

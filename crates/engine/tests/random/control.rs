@@ -1,6 +1,6 @@
 //! The statements that branch, in the shapes that AMD's compilers give them.
 
-use crate::machine::{EPOCH, EXEC, Machine, NESTED_SCALARS, SPILLS};
+use crate::machine::{EPOCH, EXEC, Machine, NESTED_SCALARS, ROUNDS, SPILLS};
 use crate::plan::Plan;
 use fastrand::Rng;
 use wavelift_ir::Register::{Scalar, Vector};
@@ -137,9 +137,13 @@ impl Machine {
 
     /// Some are entered in the middle, and a few are long enough to yield.
     fn uniform_loop(&mut self, body: &[Plan], counter: u16) {
-        let is_small =
-            self.depth == 1 && self.waves() < 3 && body.iter().all(|it| it.body.is_empty());
+        let was_in_long_loop = self.is_in_long_loop;
+        let is_small = !was_in_long_loop
+            && self.depth == 1
+            && self.waves() < 3
+            && body.iter().all(|it| it.body.is_empty());
         let count = if self.one_in(8) && is_small { 1100 } else { self.random.u32(1..5) };
+        self.is_in_long_loop |= count > 4;
         let count = self.code.i32(count);
         self.code.write(Scalar(counter), count);
         let [top, middle, after] = [(); 3].map(|()| self.code.add_block());
@@ -150,6 +154,20 @@ impl Machine {
         self.statements(first);
         self.go_on_at(middle);
         self.statements(second);
+        self.count_down(counter, top, after);
+        self.is_in_long_loop = was_in_long_loop;
+    }
+
+    pub fn long_loop(&mut self, top: Block, body: &[Plan], rounds: u32) {
+        let (rounds, after) = (self.code.i32(rounds), self.code.add_block());
+        self.code.write(Scalar(ROUNDS), rounds);
+        self.is_in_long_loop = true;
+        self.go_on_at(top);
+        self.statements(body);
+        self.count_down(ROUNDS, top, after);
+    }
+
+    fn count_down(&mut self, counter: u16, top: Block, after: Block) {
         let count = self.code.read(Scalar(counter));
         let less = self.with(Pure::Subtract, count, 1);
         self.code.write(Scalar(counter), less);

@@ -23,8 +23,11 @@ pub const FLAG: u16 = 16;
 /// The barriers that the wave has passed.
 pub const EPOCH: u16 = 17;
 pub const MODE: u16 = 18;
+pub const ROUNDS: u16 = 19;
 /// From here on, each level of nesting has four scalar registers.
 pub const NESTED_SCALARS: u16 = 20;
+/// The first of the two vector registers that hold a pointer into the input.
+pub const WALKER: u16 = 6;
 /// The vector register that scalars are spilled to. Each level of nesting has one after it.
 pub const SPILLS: u16 = 8;
 
@@ -54,6 +57,7 @@ pub struct Machine {
     pub block: [u32; 3],
     pub wave_size: u32,
     pub depth: u16,
+    pub is_in_long_loop: bool,
     pub jump_targets: Vec<Block>,
     /// Which kinds of statement this kernel has, as bits. Kernels that lack some go deeper into the
     /// engines' special cases than kernels that mix all.
@@ -82,7 +86,8 @@ const BLOCKS: [[u32; 3]; 16] = [
     [1, 48, 1],
 ];
 
-pub fn build(plan: &Plan) -> Case {
+/// If `is_long`, the statements repeat until well after `auto` has taken up compiled code.
+pub fn build(plan: &Plan, is_long: bool) -> Case {
     let mut random = Rng::with_seed(!plan.seed);
     let (block, wave_size) = (BLOCKS[random.usize(..16)], [32, 64, 64, 64][random.usize(..4)]);
     let mut machine = Machine {
@@ -90,6 +95,7 @@ pub fn build(plan: &Plan) -> Case {
         block,
         wave_size,
         depth: 0,
+        is_in_long_loop: false,
         jump_targets: Vec::new(),
         kinds: random.u64(..) | if random.bool() { random.u64(..) } else { 0 },
         steps: 0,
@@ -99,12 +105,20 @@ pub fn build(plan: &Plan) -> Case {
     let start = machine.code.add_block();
     machine.go_on_at(start);
     machine.start();
-    machine.statements(&plan.body);
+    machine.start_walk();
+    let (blocks, lanes) = (random.u32(1..4), machine.waves() * wave_size);
+    let heavy = machine.code.add_block();
+    match is_long {
+        true => machine.long_loop(heavy, &plan.body, 24_000 / blocks / machine.waves()),
+        false => machine.statements(&plan.body),
+    }
     machine.end();
 
-    let (blocks, lanes) = (random.u32(1..4), machine.waves() * wave_size);
     let region_words = machine.waves() * REGION_BYTES / 4;
-    let mut case = Case::new(machine.code.finish());
+    let mut function = machine.code.finish();
+    // How often this block runs then decides when compiling pays.
+    function[heavy].steps = 1 << 20;
+    let mut case = Case::new(function);
     for target in machine.jump_targets {
         let mut function = case.functions[&Start::Entry].clone();
         function[Block::ENTRY].terminator = Terminator::Goto(target.into());

@@ -14,6 +14,7 @@ mod plan;
 use common::{Case, Way, difference};
 use plan::Plan;
 use std::ops::Range;
+use wavelift_engine::Mode;
 
 fn seeds(quick: Range<u64>) -> Range<u64> {
     let Ok(seeds) = std::env::var("WAVELIFT_SEEDS") else { return quick };
@@ -21,10 +22,12 @@ fn seeds(quick: Range<u64>) -> Range<u64> {
     first.parse().unwrap()..end.parse().unwrap()
 }
 
-/// How a way's result differs from that of the kernel as lifted.
+/// How a way's result differs from that of the kernel as lifted. Long kernels would take too long
+/// like that, and are held against the interpreter.
 fn disagreement(case: &Case, way: Way) -> Option<String> {
     use wavelift_engine::Cause::Access;
-    match (case.run(way), case.run(Way::AS_LIFTED)) {
+    let reference = if way.mode == Mode::Auto { Way::INTERPRETED } else { Way::AS_LIFTED };
+    match (case.run(way), case.run(reference)) {
         (Ok(found), Ok(expected)) => difference(&found, &expected),
         (Err(a), Err(b)) if matches!((&a.cause, &b.cause), (Access(_), Access(_))) => None,
         (found, expected) => {
@@ -36,10 +39,11 @@ fn disagreement(case: &Case, way: Way) -> Option<String> {
 fn check(seeds: Range<u64>, way: Way) {
     for seed in seeds {
         let way = Way { threads: 1 + seed as usize % 2, ..way };
-        let fails = |plan: &Plan| disagreement(&machine::build(plan), way).is_some();
+        let build = |plan: &Plan| machine::build(plan, way.mode == Mode::Auto);
+        let fails = |plan: &Plan| disagreement(&build(plan), way).is_some();
         let plan = Plan::new(seed);
         if fails(&plan) {
-            let case = machine::build(&plan.shrink(fails));
+            let case = build(&plan.shrink(fails));
             let Case { grid, block, functions, .. } = &case;
             let (problem, entry) =
                 (disagreement(&case, way), &functions[&wavelift_ir::Start::Entry]);
@@ -58,11 +62,16 @@ fn compiling_changes_no_result() {
     check(seeds(0..80), Way::COMPILED);
 }
 
+#[test]
+fn changing_engines_on_the_way_changes_no_result() {
+    check(seeds(0..12), Way::AUTOMATIC);
+}
+
 /// Equal results would say little if the kernels mostly faulted or wrote nothing.
 #[test]
 fn most_kernels_end_and_write() {
     let writes = |seed: &u64| {
-        let case = machine::build(&Plan::new(*seed));
+        let case = machine::build(&Plan::new(*seed), false);
         case.run(Way::AS_LIFTED).is_ok_and(|buffers| buffers != case.buffers)
     };
     assert!((0..100).filter(writes).count() >= 85);

@@ -3,14 +3,26 @@
 use crate::common::samples::awkward_bits;
 use crate::machine::{DATA_REGISTERS, EXEC, FLAG, MASKS, MODE, Machine, SIGNATURES, SPILLS};
 use wavelift_ir::Register::{Scalar, Vector};
-use wavelift_ir::{IntCondition, Named, Operation, Pure, Type, Value};
+use wavelift_ir::{Axis, Helper, IntCondition, Named, Operation, Pure, Scope, Type, Value};
+
+static MIX: Helper = Helper {
+    name: "mix",
+    parameters: &[Type::F32, Type::I64, Type::Bool],
+    result: Type::I64,
+    body: |bits| bits[0].wrapping_mul(bits[1] | 1).rotate_left(7 + bits[2] as u32),
+};
 
 impl Machine {
     /// A statement without a body.
     pub fn simple_statement(&mut self) {
         type Kind = fn(&mut Machine);
-        let kinds: [(u32, Kind); 22] = [
-            (6, |it| it.integer_arithmetic(true)),
+        let kinds: [(u32, Kind); 27] = [
+            (4, |it| it.integer_arithmetic(true)),
+            (5, Self::index_arithmetic),
+            (3, Self::guarded_access),
+            (3, Self::walk_input),
+            (1, Self::call_helper),
+            (1, |it| _ = it.code.append(Operation::Fence(Scope::Device), &[])),
             (3, |it| it.integer_arithmetic(false)),
             (4, |it| it.any_arithmetic(true)),
             (2, |it| it.any_arithmetic(false)),
@@ -132,6 +144,55 @@ impl Machine {
             ShiftLeft | SignedShiftRight => self.compute(pure, &[ty, Type::I32], per_lane),
             _ => self.compute(pure, &[ty, ty], per_lane),
         };
+        self.keep(value, per_lane);
+    }
+
+    /// A few operations on a thread's position, such as make an address.
+    fn index_arithmetic(&mut self) {
+        use Pure::*;
+        let ids = [Operation::LaneId, Operation::ThreadId(Axis::X), Operation::ThreadId(Axis::Y)];
+        let start = self.pick(&ids);
+        let mut value =
+            if self.one_in(4) { self.source(Type::I32, true) } else { self.code.value(start, &[]) };
+        for _ in 0..self.random.u32(1..6) {
+            let ty = self.code.type_of(value);
+            let shifts = [ShiftLeft, ShiftLeft, UnsignedShiftRight, SignedShiftRight];
+            let others = [Add, Add, Subtract, Multiply, And, Or, Xor, UnsignedMinimum, Select];
+            let (pure, other) = match self.random.u32(..8) {
+                0 => {
+                    let pure = if ty == Type::I64 {
+                        [Low, Low, High]
+                    } else {
+                        [SignExtend, ZeroExtend, Not]
+                    };
+                    let pure = self.pick(&pure);
+                    value = self.code.value(pure, &[value]);
+                    continue;
+                }
+                1..3 => {
+                    let count = self.pick(&[1, 2, 3, 4, 5, 6, 26, 28, 31]);
+                    (self.pick(&shifts), self.code.i32(count))
+                }
+                3 if ty == Type::I32 => {
+                    let id = self.pick(&ids);
+                    (self.pick(&others), self.code.value(id, &[]))
+                }
+                4 => (self.pick(&others), self.source(ty, false)),
+                _ => {
+                    let bits =
+                        self.pick(&[1, 3, 4, 7, 12, 15, 16, 48, 63, 64, -1, -8, -16, 0x7fff_fff8]);
+                    (self.pick(&others), self.code.constant(ty, i64::cast_unsigned(bits)))
+                }
+            };
+            let flag = (pure == Select).then(|| self.condition(false));
+            value = self.code.value(pure, &[flag.as_slice(), &[value, other]].concat());
+        }
+        self.keep(value, true);
+    }
+
+    fn call_helper(&mut self) {
+        let per_lane = self.random.bool();
+        let value = self.compute(Pure::Call(&MIX), MIX.parameters, per_lane);
         self.keep(value, per_lane);
     }
 
