@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 use wavelift_engine::{
     DeviceAddress, Engine, Event, Fault, Hooks, Memory, Mode, Observer, Options, PreparedKernel,
-    Purpose, WaveView,
+    Purpose, Statistics, WaveView,
 };
 use wavelift_ir::{
     Block, FrontEnd, Function, Kernel, Launch, Register, Start, Terminator, Type, text,
@@ -86,12 +86,20 @@ impl Case {
 
     /// The buffers after a launch.
     pub fn run(&self, way: Way) -> Result<Vec<Vec<u32>>, Box<Fault>> {
+        Ok(self.run_and_count(way)?.0)
+    }
+
+    pub fn run_and_count(&self, way: Way) -> Result<(Vec<Vec<u32>>, Statistics), Box<Fault>> {
         let engine = way.engine();
         let addresses = self.upload(engine.memory());
         let (kernel, launch) = (self.prepare(), self.launch(&addresses));
-        with_patience(&engine, || engine.run(&kernel, &launch, way.hooks())).unwrap()?;
+        let statistics =
+            with_patience(&engine, || engine.run(&kernel, &launch, way.hooks())).unwrap()?;
         let buffers = addresses.iter().zip(&self.buffers);
-        Ok(buffers.map(|(&at, words)| download(engine.memory(), at, words.len())).collect())
+        Ok((
+            buffers.map(|(&at, words)| download(engine.memory(), at, words.len())).collect(),
+            statistics,
+        ))
     }
 }
 

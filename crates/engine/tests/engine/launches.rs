@@ -126,14 +126,9 @@ fn a_wave_takes_all_its_values_into_compiled_code() {
         [word, wide as u32, (wide >> 32) as u32, float.to_bits()]
     };
     let case = Case { block: [100, 1, 1], buffers: vec![vec![0; 400]], ..Case::parse(&text) };
-    let engine = Way::AUTOMATIC.engine();
-    let cells = case.upload(engine.memory());
-    let statistics = engine.run(&case.prepare(), &case.launch(&cells), Hooks::default()).unwrap();
-    assert_eq!(statistics.unwrap().engine(), "interp+jit");
-    assert_eq!(
-        download(engine.memory(), cells[0], 400),
-        (0..100).flat_map(on_host).collect::<Vec<_>>()
-    );
+    let (buffers, statistics) = case.run_and_count(Way::AUTOMATIC).unwrap();
+    assert_eq!(statistics.engine(), "interp+jit");
+    assert_eq!(buffers[0], (0..100).flat_map(on_host).collect::<Vec<_>>());
 }
 
 #[test]

@@ -109,7 +109,7 @@ pub fn build(plan: &Plan, is_long: bool) -> Case {
     let (blocks, lanes) = (random.u32(1..4), machine.waves() * wave_size);
     let heavy = machine.code.add_block();
     match is_long {
-        true => machine.long_loop(heavy, &plan.body, 24_000 / blocks / machine.waves()),
+        true => machine.long_loop(heavy, &plan.body, 46_000 / blocks / machine.waves()),
         false => machine.statements(&plan.body),
     }
     machine.end();

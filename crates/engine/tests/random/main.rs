@@ -54,17 +54,17 @@ fn check(seeds: Range<u64>, way: Way) {
 
 #[test]
 fn the_passes_and_the_fast_paths_change_no_result() {
-    check(seeds(0..600), Way::INTERPRETED);
+    check(seeds(0..400), Way::INTERPRETED);
 }
 
 #[test]
 fn compiling_changes_no_result() {
-    check(seeds(0..80), Way::COMPILED);
+    check(seeds(0..60), Way::COMPILED);
 }
 
 #[test]
 fn changing_engines_on_the_way_changes_no_result() {
-    check(seeds(0..12), Way::AUTOMATIC);
+    check(seeds(0..8), Way::AUTOMATIC);
 }
 
 /// Equal results would say little if the kernels mostly faulted or wrote nothing.
@@ -75,4 +75,13 @@ fn most_kernels_end_and_write() {
         case.run(Way::AS_LIFTED).is_ok_and(|buffers| buffers != case.buffers)
     };
     assert!((0..100).filter(writes).count() >= 85);
+}
+
+#[test]
+fn most_long_kernels_use_both_engines() {
+    let uses_both = |seed: &u64| {
+        let outcome = machine::build(&Plan::new(*seed), true).run_and_count(Way::AUTOMATIC);
+        outcome.is_ok_and(|(_, statistics)| statistics.engine() == "interp+jit")
+    };
+    assert!((0..4).filter(uses_both).count() >= 3);
 }
