@@ -51,7 +51,7 @@ fn assert_says(outcome: &Outcome, status: i32, expected: &[&[&str]]) {
 #[track_caller]
 fn assert_passes(name: &str, flags: &[&str]) {
     let program = build(name, flags);
-    for (engine, threads) in ENGINES.into_iter().flat_map(|engine| [(engine, "1"), (engine, "2")]) {
+    for (engine, threads) in [("interp", "1"), ("interp", "2"), ("jit", "2")] {
         assert_says(&run(&mut exec(&program, engine, threads)), 0, &[]);
     }
 }

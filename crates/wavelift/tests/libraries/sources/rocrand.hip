@@ -132,14 +132,19 @@ CASE(distributions) {
     Generator generator(type, seed);
     const size_t count = 1 << 16;
     std::string name = std::to_string(type);
-    expect_moments(generator.draw(rocrand_generate_uniform, count), .5, 1. / 12, 1.8, name + " uniform");
     expect_moments(generator.draw(rocrand_generate_uniform_double, count), .5, 1. / 12, 1.8, name + " uniform double");
-    expect_moments(generator.draw(rocrand_generate_normal, count, 2.f, 3.f), 2, 9, 3, name + " normal");
     expect_moments(generator.draw(rocrand_generate_normal_double, count, 2., 3.), 2, 9, 3, name + " normal double");
     auto halves = generator.draw(rocrand_generate_uniform_half, count);
     expect_moments(tabulate(count, [&](int i) { return float(same_bits<_Float16>(halves[i])); }), .5, 1. / 12, 1.8, name + " half");
+    expect_moments(generator.draw(rocrand_generate_poisson, count, 20.), 20, 20, 3.05, name + " Poisson");
+    if (type == ROCRAND_RNG_QUASI_SOBOL64) {
+      // rocRAND 5.3 makes a float of a point's low word, which is zero for the first 2^32 points.
+      expect_equal(generator.draw(rocrand_generate_uniform, count), vector<float>(count, 0x1p-32f), name);
+      continue;
+    }
+    expect_moments(generator.draw(rocrand_generate_uniform, count), .5, 1. / 12, 1.8, name + " uniform");
+    expect_moments(generator.draw(rocrand_generate_normal, count, 2.f, 3.f), 2, 9, 3, name + " normal");
     auto powers = generator.draw(rocrand_generate_log_normal, count, 1.f, .5f);
     expect_moments(tabulate(count, [&](int i) { return std::log(powers[i]); }), 1, .25, 3, name + " log-normal");
-    expect_moments(generator.draw(rocrand_generate_poisson, count, 20.), 20, 20, 3.05, name + " Poisson");
   }
 }

@@ -102,9 +102,9 @@ CASE(the_stack_limit_makes_room_for_deep_recursion) {
 // Small blocks come from slabs, and large ones straight from the host.
 BOTH int words_of(int thread) { return thread % 5 == 4 ? 2000 : 1 + thread % 3 * 9; }
 
-__global__ void allocate(int **blocks) {
-  int me = global_x(), *block = blocks[me] = (int *)malloc(4 * words_of(me));
-  for (int i = 0; i < words_of(me); i++) block[i] = me;
+__global__ void allocate(int **blocks, size_t word_bytes) {
+  int me = global_x(), *block = blocks[me] = (int *)malloc(word_bytes * words_of(me));
+  for (int i = 0; block && i < words_of(me); i++) block[i] = me;
 }
 
 __global__ void add_up_and_free(int **blocks, int *sums) {
@@ -113,17 +113,15 @@ __global__ void add_up_and_free(int **blocks, int *sums) {
   free(blocks[me]);
 }
 
-__global__ void allocate_too_much(int **block) { *block = (int *)malloc(size_t(1) << 60); }
-
 CASE(device_malloc_lasts_between_launches) {
   Buffer<int *> blocks(140);
   for (int round = 0; round < 2; round++) {
     Buffer<int> sums(140);
-    allocate<<<2, 70>>>(blocks.data);
+    allocate<<<2, 70>>>(blocks.data, 4);
     add_up_and_free<<<2, 70>>>(blocks.data, sums.data);
     expect_equal(sums.read(), tabulate(140, [](int i) { return i * words_of(i); }));
   }
-  allocate_too_much<<<1, 1>>>(blocks.data);
+  allocate<<<1, 1>>>(blocks.data, size_t(1) << 60);
   EXPECT(blocks.read()[0] == nullptr);
 }
 
