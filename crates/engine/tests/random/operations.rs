@@ -3,7 +3,9 @@
 use crate::common::samples::awkward_bits;
 use crate::machine::{DATA_REGISTERS, EXEC, FLAG, MASKS, MODE, Machine, SIGNATURES, SPILLS};
 use wavelift_ir::Register::{Scalar, Vector};
-use wavelift_ir::{Axis, Helper, IntCondition, Named, Operation, Pure, Scope, Type, Value};
+use wavelift_ir::{
+    Axis, FloatCondition, Helper, IntCondition, Named, Operation, Pure, Scope, Type, Value,
+};
 
 static MIX: Helper = Helper {
     name: "mix",
@@ -26,7 +28,7 @@ impl Machine {
             (3, |it| it.integer_arithmetic(false)),
             (4, |it| it.any_arithmetic(true)),
             (2, |it| it.any_arithmetic(false)),
-            (4, Self::float_arithmetic),
+            (6, Self::float_arithmetic),
             (2, Self::wide_sum),
             (2, Self::copy),
             (3, Self::compare),
@@ -196,13 +198,57 @@ impl Machine {
         self.keep(value, per_lane);
     }
 
+    /// A few operations that feed each other, which gives a compiler patterns to rewrite.
     fn float_arithmetic(&mut self) {
         use Pure::*;
-        let ty = self.pick(&[Type::F32, Type::F32, Type::F32, Type::F64]);
-        let (pure, count) =
-            self.pick(&[(FloatAdd, 2), (FloatMultiply, 2), (FusedMultiplyAdd, 3), (Negate, 1)]);
-        let value = self.compute(pure, &[ty; 3][..count], true);
-        self.keep(value, true);
+        let (ty, per_lane) =
+            (self.pick(&[Type::F32, Type::F32, Type::F32, Type::F64]), !self.one_in(6));
+        let mut floats = vec![self.source(ty, per_lane), self.source(ty, per_lane)];
+        let mut last = floats[0];
+        for _ in 0..self.random.u32(1..4) {
+            let [b, c] = [(); 2].map(|()| self.pick(&floats));
+            let [a, b] = if self.random.bool() { [last, b] } else { [b, last] };
+            let (mode, zero) = (self.code.read(Scalar(MODE)), self.code.i32(0));
+            let mode = if self.one_in(8) { zero } else { mode };
+            last = match self.random.u32(..12) {
+                0 => self.code.fused_multiply_add(a, b, c, mode),
+                1 => {
+                    let pure = self.pick(&[Negate, Absolute]);
+                    self.code.value(pure, &[last])
+                }
+                2 => {
+                    let other = self.code.value(Resize, &[last, mode]);
+                    self.code.value(Resize, &[other, mode])
+                }
+                3 | 4 => {
+                    let how = self.pick(FloatCondition::ALL);
+                    let holds = self.code.float_compare(how, a, b, mode);
+                    let [yes, no] = self.pick(&[[a, b], [b, a]]);
+                    self.code.select(holds, yes, no)
+                }
+                5 => {
+                    let [yes, no] = [(); 2].map(|()| {
+                        let bits = awkward_bits(&mut self.random, ty);
+                        self.code.constant(ty, bits)
+                    });
+                    let holds = self.condition(per_lane);
+                    self.code.select(holds, yes, no)
+                }
+                _ => {
+                    let pure = self.pick(&[
+                        FloatAdd,
+                        FloatSubtract,
+                        FloatMultiply,
+                        FloatMultiply,
+                        FloatDivide,
+                        FloatMinimum,
+                    ]);
+                    self.code.value(pure, &[a, b, mode])
+                }
+            };
+            floats.push(last);
+        }
+        self.keep(last, per_lane);
     }
 
     /// `a + b` or `a - b` in two halves, with the carry passing through a mask if it is per-lane.
