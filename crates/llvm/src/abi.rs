@@ -39,8 +39,6 @@ pub struct Link {
         site: u32,
         first_lane: u32,
     ) -> bool,
-    /// Must be zero. The code hides constants from LLVM with it.
-    pub zero: u64,
 }
 
 /// Where the engine keeps what compiled code reads and writes, as offsets in bytes.

@@ -22,7 +22,7 @@ pub(super) struct Assistant {
 
 impl Assistant {
     pub fn new(compiled: Arc<Compiled>) -> Self {
-        Self { link: Link { assist, zero: 0 }, compiled }
+        Self { link: Link { assist }, compiled }
     }
 
     #[inline]

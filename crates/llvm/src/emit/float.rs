@@ -1,11 +1,9 @@
 //! Float operations, exact in the modes that programs use. The engine does the other modes.
 
+use super::Emitter;
 use super::denormals::{self, Denormals};
 use super::values::element;
-use super::writer::{Element, I1, I64, Odds, Term, Ty};
-use super::{Emitter, LINK};
-use crate::abi::Link;
-use std::mem::offset_of;
+use super::writer::{Element, I1, Odds, Term, Ty};
 use wavelift_ir::float::Format;
 use wavelift_ir::{FloatCondition, Instruction, Operation, Pure, Rounding, Value};
 
@@ -61,10 +59,7 @@ impl Emitter<'_> {
                 )[0]
             }
 
-            (Denormals::Flush, true) => self.on_host(
-                pure,
-                &operands().map(|(value, term)| self.hidden(value, term)).collect::<Vec<_>>(),
-            ),
+            (Denormals::Flush, true) => self.flushing_on_host(pure, operands()),
             (Denormals::Flush, false) => self.flushing_in_software(pure, &flushed()),
         })
     }
@@ -157,17 +152,35 @@ impl Emitter<'_> {
         }
     }
 
-    /// Hides a zero or a one from LLVM, which would drop the operation and so its flushing.
-    fn hidden(&self, value: Value, term: Term) -> Term {
-        let magnitude =
-            self.plan.function.as_constant(value).map(|bits| bits & !format_of(term.ty).sign());
-        if magnitude != Some(0) && magnitude != Some(bits_of(term.ty, 1.0)) {
-            return term;
+    /// An operation that the host's flag makes flush.
+    ///
+    /// LLVM would drop it, and so its flushing, on finding that an operand is a zero or a one, or that
+    /// a later conversion undoes it. So it is not shown what might tell it that.
+    fn flushing_on_host(&self, pure: Pure, operands: impl Iterator<Item = (Value, Term)>) -> Term {
+        let hide_if =
+            |hides, term| if hides { self.intrinsic("arithmetic.fence", &[term]) } else { term };
+        let operands = operands.map(|(value, term)| hide_if(self.may_prove_neutral(value), term));
+        hide_if(pure == Pure::Resize, self.on_host(pure, &operands.collect::<Vec<_>>()))
+    }
+
+    /// Whether LLVM may find that a float is a zero or a one, which it can where the passes could not.
+    fn may_prove_neutral(&self, value: Value) -> bool {
+        let (function, definition) = (&self.plan.function, self.definitions[value.index()]);
+        if let Some(bits) = function.as_constant(value) {
+            let ty = Ty::int(function.type_of(value).bits());
+            return [0, bits_of(ty, 1.0)].contains(&(bits & !format_of(ty).sign()));
         }
-        let zero = self.load_fixed(I64, self.offset(LINK, offset_of!(Link, zero)));
-        let bits =
-            self.binary("xor", self.to_bits(self.first(value)), self.resize(zero, term.ty.bits()));
-        self.to_float(term.ty.lanes.map_or(bits, |lanes| self.splat(bits, lanes)))
+        definition.is_none_or(|made| match made.operation {
+            Operation::Load { access, .. } => access.space.may_be_private(),
+            Operation::Pure(Pure::FromBits | Pure::Negate | Pure::Absolute) => {
+                self.may_prove_neutral(made.operands[0])
+            }
+            // Its own operands are hidden.
+            Operation::Pure(pure) if !denormals::is_on_bits(pure) => {
+                denormals::needs(function, made) != Some(Denormals::Flush)
+            }
+            _ => true,
+        })
     }
 
     /// Whether a denormal may take part in an operation in any lane, as operand or as result.
