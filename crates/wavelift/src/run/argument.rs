@@ -1,5 +1,6 @@
 //! Kernel arguments and launch sizes as they are spelled on the command line.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -9,8 +10,8 @@ use half::f16;
 /// One argument of `run`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Argument {
-    /// A number's little-endian bytes.
-    Scalar(Vec<u8>),
+    /// A number's type, and its little-endian bytes.
+    Scalar(NumberType, Vec<u8>),
     /// A pointer to this many bytes of shared memory.
     Shared(u32),
     /// An array that is read from a file, and written back if `is_updated`.
@@ -37,7 +38,10 @@ impl FromStr for Argument {
                 };
                 Self::New { path: file(path)?, element: element.parse()?, count: count(length)? }
             }
-            Some((kind, value)) => Self::Scalar(kind.parse::<NumberType>()?.encode(value)?),
+            Some((kind, value)) => {
+                let kind: NumberType = kind.parse()?;
+                Self::Scalar(kind, kind.encode(value)?)
+            }
             None => bail!(
                 "an argument is TYPE:VALUE such as i32:5, in:PATH, inout:PATH or out:PATH:TYPE:COUNT"
             ),
@@ -69,14 +73,25 @@ impl FromStr for NumberType {
     }
 }
 
+impl fmt::Display for NumberType {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}{}", self.kind, 8 * self.size)
+    }
+}
+
 impl NumberType {
+    /// Whether it is a floating-point type.
+    pub fn is_real(self) -> bool {
+        self.kind == 'f'
+    }
+
     /// NumPy's name for the type.
     pub fn numpy_name(self) -> String {
         format!("{}{}{}", if self.size == 1 { '|' } else { '<' }, self.kind, self.size)
     }
 
     fn encode(self, text: &str) -> Result<Vec<u8>> {
-        let bits = if self.kind == 'f' { self.real_bits(text) } else { self.integer_bits(text) }?;
+        let bits = if self.is_real() { self.real_bits(text) } else { self.integer_bits(text) }?;
         Ok(bits.to_le_bytes()[..self.size].to_vec())
     }
 
@@ -104,7 +119,7 @@ impl NumberType {
             _ => (wide.to_bits(), wide.is_infinite()),
         };
         let overflowed = is_infinite && !text.to_lowercase().contains("inf");
-        ensure!(!overflowed, "{text} is too large for f{}", 8 * self.size);
+        ensure!(!overflowed, "{text} is too large for {self}");
         Ok(bits)
     }
 }
@@ -138,7 +153,7 @@ mod tests {
         ] {
             assert_eq!(
                 text.parse::<Argument>().unwrap(),
-                Argument::Scalar(bytes.to_vec()),
+                Argument::Scalar(text.split(':').next().unwrap().parse().unwrap(), bytes.to_vec()),
                 "{text}"
             );
         }

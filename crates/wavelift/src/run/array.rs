@@ -7,6 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
+use super::argument::NumberType;
+
 /// How a file stores its array.
 pub struct Layout {
     /// The header is kept as it was read, so that an array written back differs only in its data.
@@ -37,6 +39,12 @@ impl Layout {
         let header = options.shape(&[count as u64]).writer(Vec::new()).write_header_only()?;
         let element_size = element.num_bytes().context("the elements have no fixed size")?;
         Ok(Self { header, element, element_size, fortran_shape: None })
+    }
+
+    /// The elements' type, if they are plain numbers.
+    pub fn number_type(&self) -> Option<NumberType> {
+        let DType::Plain(plain) = &self.element else { return None };
+        format!("{}{}", plain.type_char(), self.element_size.checked_mul(8)?).parse().ok()
     }
 
     fn parse(file: &[u8]) -> Result<Self> {

@@ -2,6 +2,7 @@
 
 mod argument;
 mod array;
+mod source_types;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -9,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use wavelift_device::{self as device, Buffer, Device, Program, Shape};
 
-use self::argument::Argument;
+use self::argument::{Argument, NumberType};
 use self::array::Layout;
 use crate::input::Input;
 use crate::settings::Settings;
@@ -53,9 +54,9 @@ pub struct Run {
 
 /// An argument that is ready to be passed.
 enum Prepared<'a> {
-    Scalar(&'a [u8]),
+    Scalar(NumberType, &'a [u8]),
     Shared(u32),
-    Input(Buffer),
+    Input(Buffer, Layout),
     Output(Output<'a>),
 }
 
@@ -77,6 +78,7 @@ impl Run {
         let prepared = self.arguments.iter().map(|argument| prepare(argument, &device));
         let prepared = prepared.collect::<Result<Vec<_>>>()?;
         check_outputs_differ(&prepared)?;
+        source_types::check(kernel.info(), &Vec::from_iter(prepared.iter().map(Prepared::kind)))?;
         let arguments: Vec<_> = prepared.iter().map(Prepared::as_argument).collect();
         kernel
             .launch(Shape::new(self.grid, self.block).with_shared_bytes(self.shared), &arguments)?;
@@ -119,7 +121,7 @@ impl Run {
 
 fn prepare<'a>(argument: &'a Argument, device: &Device) -> Result<Prepared<'a>> {
     let (buffer, layout, path) = match argument {
-        Argument::Scalar(bytes) => return Ok(Prepared::Scalar(bytes)),
+        Argument::Scalar(kind, bytes) => return Ok(Prepared::Scalar(*kind, bytes)),
         Argument::Shared(bytes) => return Ok(Prepared::Shared(*bytes)),
         Argument::Stored { path, is_updated } => {
             let (layout, bytes) =
@@ -127,7 +129,7 @@ fn prepare<'a>(argument: &'a Argument, device: &Device) -> Result<Prepared<'a>> 
             let buffer = device.allocate(bytes.len())?;
             buffer.write(0, &bytes)?;
             if !is_updated {
-                return Ok(Prepared::Input(buffer));
+                return Ok(Prepared::Input(buffer, layout));
             }
             (buffer, layout, path)
         }
@@ -156,11 +158,19 @@ fn check_outputs_differ(arguments: &[Prepared]) -> Result<()> {
 }
 
 impl Prepared<'_> {
+    fn kind(&self) -> Option<NumberType> {
+        match self {
+            Self::Scalar(kind, _) => Some(*kind),
+            Self::Shared(_) => None,
+            Self::Input(_, layout) | Self::Output(Output { layout, .. }) => layout.number_type(),
+        }
+    }
+
     fn as_argument(&self) -> device::Argument<'_> {
         match self {
-            Self::Scalar(bytes) => device::Argument::Value(bytes),
+            Self::Scalar(_, bytes) => device::Argument::Value(bytes),
             Self::Shared(bytes) => device::Argument::Shared(*bytes),
-            Self::Input(buffer) | Self::Output(Output { buffer, .. }) => {
+            Self::Input(buffer, _) | Self::Output(Output { buffer, .. }) => {
                 device::Argument::Buffer(buffer)
             }
         }

@@ -55,6 +55,20 @@ fn scalars_of_each_width_reach_a_kernel_with_a_mangled_name() {
 }
 
 #[test]
+fn a_type_that_the_kernel_would_misread_is_refused() {
+    let folder = Folder::with(&[("a.npy", &floats([0.0; 2]))]);
+    let launch = |first: &str, last: &str| {
+        folder.run(&format!(
+            "--kernel add_scalars --grid 1 --block 1 {first} i8:0 i16:0 u64:0 {last}"
+        ))
+    };
+    assert_refused(&launch("inout:a.npy", "f64:1"), 2, &["argument 1 is f32", "takes double*"]);
+    assert_refused(&launch("out:b.npy:f64:1", "i64:1"), 2, &["argument 5 is i64", "takes double"]);
+    assert_quiet_success(launch("out:b.npy:u8:8", "f64:1"));
+    assert_eq!(folder.read_array::<u8>("b.npy"), 1f64.to_le_bytes());
+}
+
+#[test]
 fn grids_blocks_and_shared_memory_have_the_sizes_given() {
     let folder = Folder::with(&[]);
     assert_quiet_success(
