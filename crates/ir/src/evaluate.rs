@@ -5,6 +5,7 @@
 
 use crate::float::{Exact, Format};
 use crate::{Atomic, FloatCondition, FloatMode, IntCondition, Pure, Rounding, Type};
+use half::f16;
 
 /// The one spelling of a value: no bits past the type's width, and the one NaN.
 #[inline(always)]
@@ -139,6 +140,17 @@ fn with_mode(pure: Pure, ty: Type, operands: [u64; 3], mode: FloatMode) -> u64 {
                 _ => (unsigned as f64).to_bits(),
             }
         }
+        FromHalf => {
+            let bits = operands[0] & 0xffff;
+            let bits = if mode.flush_inputs { Format::Half.flush(bits) } else { bits };
+            f16::from_bits(bits as u16).to_f32_const().to_bits().into()
+        }
+        ToHalf
+            if ty == Type::F32 && mode.rounding == Rounding::NearestEven && !mode.flush_output =>
+        {
+            let half = f16::from_f32_const(f32::from_bits(operands[0] as u32));
+            if half.is_nan() { Format::Half.nan() } else { half.to_bits().into() }
+        }
         _ => on_host(pure, ty, [a, b, input(operands[2])], mode)
             .unwrap_or_else(|| rounded(pure, ty, operands, mode)),
     }
@@ -194,7 +206,7 @@ fn rounded(pure: Pure, ty: Type, operands: [u64; 3], mode: FloatMode) -> u64 {
         FromSigned(to) => (Exact::integer(ty.signed(operands[0]).into()), Format::of(to)),
         FromUnsigned(to) => (Exact::integer(operands[0].into()), Format::of(to)),
         Resize => (exact(0), if ty == Type::F32 { Format::Double } else { Format::Single }),
-        FromHalf => (Exact::new(Format::Half, operands[0], mode), Format::Single),
+
         ToHalf => (Exact::new(format, operands[0], FloatMode::IEEE), Format::Half),
         _ => unreachable!("{pure:?} does not round"),
     };
