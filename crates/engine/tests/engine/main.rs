@@ -1,6 +1,7 @@
 //! Tests of the engines, the scheduler and device memory through the crate's interface.
 
 mod arithmetic;
+mod bounds;
 #[path = "../common/mod.rs"]
 mod common;
 mod launches;
