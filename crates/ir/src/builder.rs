@@ -64,6 +64,16 @@ impl Builder {
         self.append(Operation::Step, &[]);
     }
 
+    /// Goes on with the machine instruction at `address`, which has started already.
+    pub fn resume(&mut self, address: u64) {
+        self.address = address;
+    }
+
+    /// The block that is appended to.
+    pub fn current_block(&self) -> Block {
+        self.block
+    }
+
     /// Ends the current block.
     pub fn terminate(&mut self, terminator: Terminator) {
         let block = &mut self.function[self.block];

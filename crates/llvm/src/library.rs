@@ -27,29 +27,25 @@ type Handle = *mut c_void;
 type Text = *const c_char;
 type Message = *mut c_char;
 
-macro_rules! api {
-    ($($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
-        /// The functions that are used of a loaded libLLVM.
+/// Declares a structure that holds some functions of the C API, and can find them in a library.
+#[macro_export]
+macro_rules! c_api {
+    ($visibility:vis $api:ident: $($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
         #[allow(non_snake_case)]
-        pub struct Library {
-            $($name: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
-            _loaded: libloading::Library,
+        $visibility struct $api {
+            $($visibility $name: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
         }
 
-        impl Library {
-            fn open(file: impl AsRef<OsStr>) -> Result<Self, libloading::Error> {
-                // SAFETY: libLLVM's initialisers touch only its own state, and these are the
-                // signatures in its headers.
-                unsafe {
-                    let loaded = libloading::Library::new(file)?;
-                    Ok(Self { $($name: *loaded.get(stringify!($name).as_bytes())?,)* _loaded: loaded })
-                }
+        impl $api {
+            $visibility fn find(library: &'static libloading::Library) -> Result<Self, libloading::Error> {
+                // SAFETY: these are the signatures in LLVM's headers, and the library stays loaded.
+                unsafe { Ok(Self { $($name: *library.get(stringify!($name).as_bytes())?,)* }) }
             }
         }
     };
 }
 
-api! {
+c_api! { Api:
     LLVMGetVersion(*mut c_uint, *mut c_uint, *mut c_uint);
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
@@ -96,7 +92,24 @@ impl Owned<c_char> {
     }
 }
 
+/// A libLLVM that has been loaded, for good.
+pub struct Library {
+    loaded: &'static libloading::Library,
+    api: Api,
+}
+
 impl Library {
+    fn open(file: impl AsRef<OsStr>) -> Result<Self, libloading::Error> {
+        // SAFETY: libLLVM's initialisers touch only its own state.
+        let loaded = Box::leak(Box::new(unsafe { libloading::Library::new(file) }?));
+        Ok(Self { loaded, api: Api::find(loaded)? })
+    }
+
+    /// The library, for finding more of its functions.
+    pub fn loaded(&self) -> &'static libloading::Library {
+        self.loaded
+    }
+
     /// The libLLVM that `WAVELIFT_LLVM` names, or else the newest supported one. The first call loads it.
     pub fn get() -> Result<&'static Self, Error> {
         static LIBRARY: OnceLock<Result<Library, Error>> = OnceLock::new();
@@ -121,11 +134,11 @@ impl Library {
         let (mut major, mut other) = (0, [0; 2]);
         // SAFETY: these may be called at any time, and more than once.
         unsafe {
-            (library.LLVMGetVersion)(&mut major, &mut other[0], &mut other[1]);
-            (library.LLVMInitializeX86TargetInfo)();
-            (library.LLVMInitializeX86Target)();
-            (library.LLVMInitializeX86TargetMC)();
-            (library.LLVMInitializeX86AsmPrinter)();
+            (library.api.LLVMGetVersion)(&mut major, &mut other[0], &mut other[1]);
+            (library.api.LLVMInitializeX86TargetInfo)();
+            (library.api.LLVMInitializeX86Target)();
+            (library.api.LLVMInitializeX86TargetMC)();
+            (library.api.LLVMInitializeX86AsmPrinter)();
         }
         match VERSIONS.contains(&major) {
             true => Ok(library),
@@ -135,7 +148,7 @@ impl Library {
 
     /// Makes a call that returns non-zero and a message when it fails.
     fn attempt(&self, call: impl FnOnce(*mut Message) -> c_int) -> Result<(), Error> {
-        let mut message = Owned(null_mut(), self.LLVMDisposeMessage);
+        let mut message = Owned(null_mut(), self.api.LLVMDisposeMessage);
         if call(&raw mut message.0) == 0 { Ok(()) } else { Err(Error::Llvm(message.text())) }
     }
 
@@ -144,14 +157,14 @@ impl Library {
         // SAFETY: all arguments are as the C API documents them.
         unsafe {
             self.attempt(|error| {
-                (self.LLVMGetTargetFromTriple)(TRIPLE.as_ptr(), &mut target, error)
+                (self.api.LLVMGetTargetFromTriple)(TRIPLE.as_ptr(), &mut target, error)
             })?;
-            let processor = Owned((self.LLVMGetHostCPUName)(), self.LLVMDisposeMessage);
-            let features = Owned((self.LLVMGetHostCPUFeatures)(), self.LLVMDisposeMessage);
+            let processor = Owned((self.api.LLVMGetHostCPUName)(), self.api.LLVMDisposeMessage);
+            let features = Owned((self.api.LLVMGetHostCPUFeatures)(), self.api.LLVMDisposeMessage);
             // Without the first, LLVM expands a gather to a branch for each lane, which is slow to
             // compile. Its own `vzeroupper` would undo what a function restores for its caller.
             let features = format!("{},+fast-gather,-vzeroupper\0", features.text());
-            let machine = (self.LLVMCreateTargetMachine)(
+            let machine = (self.api.LLVMCreateTargetMachine)(
                 target,
                 TRIPLE.as_ptr(),
                 processor.0,
@@ -160,7 +173,7 @@ impl Library {
                 POSITION_INDEPENDENT,
                 SMALL_CODE_MODEL,
             );
-            Ok(Owned(machine, self.LLVMDisposeTargetMachine))
+            Ok(Owned(machine, self.api.LLVMDisposeTargetMachine))
         }
     }
 
@@ -178,31 +191,31 @@ impl Library {
     fn compile_here(&self, text: &str) -> Result<Vec<u8>, Error> {
         let machine = self.host_machine()?;
         let (mut module, mut object) =
-            (null_mut(), Owned(null_mut(), self.LLVMDisposeMemoryBuffer));
+            (null_mut(), Owned(null_mut(), self.api.LLVMDisposeMemoryBuffer));
         // SAFETY: all arguments are as the C API documents them. The parser takes the source, the
         // context owns the module, and no other thread sees that context.
         unsafe {
-            let context = Owned((self.LLVMContextCreate)(), self.LLVMContextDispose);
-            let copy = self.LLVMCreateMemoryBufferWithMemoryRangeCopy;
+            let context = Owned((self.api.LLVMContextCreate)(), self.api.LLVMContextDispose);
+            let copy = self.api.LLVMCreateMemoryBufferWithMemoryRangeCopy;
             let source = copy(text.as_ptr().cast(), text.len(), c"kernel".as_ptr());
             self.attempt(|error| {
-                (self.LLVMParseIRInContext)(context.0, source, &mut module, error)
+                (self.api.LLVMParseIRInContext)(context.0, source, &mut module, error)
             })?;
-            self.attempt(|error| (self.LLVMVerifyModule)(module, RETURN_STATUS, error))?;
+            self.attempt(|error| (self.api.LLVMVerifyModule)(module, RETURN_STATUS, error))?;
 
-            let options = (self.LLVMCreatePassBuilderOptions)();
-            let options = Owned(options, self.LLVMDisposePassBuilderOptions);
-            let error = (self.LLVMRunPasses)(module, PASSES.as_ptr(), machine.0, options.0);
+            let options = (self.api.LLVMCreatePassBuilderOptions)();
+            let options = Owned(options, self.api.LLVMDisposePassBuilderOptions);
+            let error = (self.api.LLVMRunPasses)(module, PASSES.as_ptr(), machine.0, options.0);
             if !error.is_null() {
                 let message =
-                    Owned((self.LLVMGetErrorMessage)(error), self.LLVMDisposeErrorMessage);
+                    Owned((self.api.LLVMGetErrorMessage)(error), self.api.LLVMDisposeErrorMessage);
                 return Err(Error::Llvm(message.text()));
             }
 
-            let emit = self.LLVMTargetMachineEmitToMemoryBuffer;
+            let emit = self.api.LLVMTargetMachineEmitToMemoryBuffer;
             self.attempt(|error| emit(machine.0, module, OBJECT_FILE, error, &mut object.0))?;
-            let size = (self.LLVMGetBufferSize)(object.0);
-            Ok(std::slice::from_raw_parts((self.LLVMGetBufferStart)(object.0), size).to_vec())
+            let size = (self.api.LLVMGetBufferSize)(object.0);
+            Ok(std::slice::from_raw_parts((self.api.LLVMGetBufferStart)(object.0), size).to_vec())
         }
     }
 }

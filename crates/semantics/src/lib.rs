@@ -9,7 +9,9 @@ pub mod bits;
 pub mod buffer_format;
 pub mod division;
 pub mod float;
+pub mod remainder;
 mod term;
+pub mod threads;
 pub mod transcendental;
 pub mod two_over_pi;
 
@@ -26,6 +28,7 @@ pub static HELPERS: &[&Helper] = &[
     &division::DOUBLE.needs_rescale,
     &division::DOUBLE.rescaling_multiply_add,
     &division::DOUBLE.fix_up,
+    &remainder::OF_DOUBLES,
     &two_over_pi::SEGMENT,
     &buffer_format::ELEMENT_BYTES,
     &buffer_format::DECODE,

@@ -5,8 +5,8 @@ use std::ops;
 
 use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{
-    Access, Builder, FloatCondition, Function, Helper, IntCondition, Operation, Pure, Rounding,
-    Type, Value,
+    Access, Block, Builder, FloatCondition, Function, Helper, IntCondition, Operation, Pure,
+    Rounding, Terminator, Type, Value,
 };
 
 /// A few terms, such as the words of a wide value.
@@ -73,6 +73,23 @@ impl Emitter {
     /// An unsigned 32-bit constant.
     pub fn word(&self, bits: u32) -> Term<'_> {
         self.constant(Type::I32, bits.into())
+    }
+
+    /// Adds a parameter to a block.
+    pub fn parameter(&self, block: Block, ty: Type) -> Term<'_> {
+        let value = self.builder().add_parameter(block, ty);
+        self.term(value)
+    }
+
+    /// Adds a block, without moving to it.
+    pub fn new_block(&self) -> Block {
+        self.builder().add_block()
+    }
+
+    /// Ends the current block, and appends to `next` from now on.
+    pub fn end_block(&self, terminator: Terminator, next: Block) {
+        self.builder().terminate(terminator);
+        self.builder().switch_to(next);
     }
 
     fn term(&self, value: Value) -> Term<'_> {
@@ -145,6 +162,11 @@ impl<'a> Term<'a> {
     /// The emitter that it belongs to.
     pub fn emitter(self) -> &'a Emitter {
         self.emitter
+    }
+
+    /// The bits of a constant.
+    pub fn as_constant(self) -> Option<u64> {
+        self.emitter.builder().function().as_constant(self.value)
     }
 
     /// The IR type.

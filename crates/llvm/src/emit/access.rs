@@ -68,16 +68,25 @@ impl Emitter<'_> {
         // Such addresses fill unoptimised code, where they mostly lead to the stack.
         let is_unknown =
             access.space == Space::Generic && self.shape(instruction.operands[0]) == Shape::Varying;
-        if access.ordering > Ordering::Relaxed
-            || !super::atomic::is_inline(instruction.operation)
-            || is_unknown && !self.is_in_loop.get()
+        if !super::atomic::is_inline(instruction.operation) || is_unknown && !self.is_in_loop.get()
         {
             return self.assist(instruction, site);
         }
-        if access.ordering == Ordering::Relaxed {
-            // Keeps LLVM from merging the access with an earlier one.
-            self.effect(format_args!("fence syncscope(\"singlethread\") seq_cst"));
+        if access.ordering == Ordering::Plain {
+            return self.access_inline(instruction, access, site);
         }
+        // The host keeps accesses in order, except that a load may pass a store. LLVM must not merge
+        // them either.
+        let is_store = matches!(instruction.operation, Operation::Store(_));
+        let for_llvm = "syncscope(\"singlethread\")";
+        self.effect(format_args!("fence {for_llvm} seq_cst"));
+        let results = self.access_inline(instruction, access, site);
+        let scope = if is_store && access.ordering == Ordering::Sequential { "" } else { for_llvm };
+        self.effect(format_args!("fence {scope} seq_cst"));
+        results
+    }
+
+    fn access_inline(&self, instruction: &Instruction, access: Access, site: u32) -> Vec<Held> {
         let transfer = &self.transfer(instruction, access);
         let mut place = self.place(access, instruction.operands[0], site);
         let is_atomic = matches!(instruction.operation, Operation::Atomic(..));

@@ -1,0 +1,81 @@
+//! One kernel of a program, as the engines see it.
+
+use crate::launch_data::LaunchData;
+use crate::llvm::Value;
+use crate::{KernelSignature, Program, lower};
+use std::sync::Arc;
+use wavelift_ir::{FrontEnd, Function, Kernel, Launch, Register, SourceLine, Start};
+use wavelift_semantics::threads::Threads;
+
+/// A kernel in LLVM IR. The address of an instruction is its function's number in the module, times
+/// 2³², plus its own number in the function.
+pub struct IrFrontEnd {
+    program: Arc<Program>,
+    kernel: Kernel,
+    threads: Threads,
+    launch_data: LaunchData,
+    calls_host: bool,
+}
+
+impl IrFrontEnd {
+    /// Lowers one of the program's kernels, whose image is at `image_base`.
+    pub fn new(program: Arc<Program>, image_base: u64, signature: &KernelSignature) -> Self {
+        let launch_data = LaunchData::new(signature.argument_bytes);
+        let lowered = lower::kernel(&program, signature, launch_data);
+        let dynamic_stack = lowered.procedures.len() > 1 || lowered.has_dynamic_frame;
+        let threads = Threads::new(lowered.procedures);
+        let narrow = |bytes: u64| bytes.try_into().unwrap_or(u32::MAX);
+        let kernel = Kernel {
+            name: signature.name.clone(),
+            wave_size: program.target().wave_size(),
+            scalar_registers: Threads::SCALAR_REGISTERS,
+            vector_registers: threads.vector_registers(),
+            shared_bytes: narrow(lowered.shared_bytes),
+            private_bytes: narrow(lowered.private_bytes),
+            dynamic_stack,
+            most_threads: signature.most_threads,
+            image_base,
+            arguments: signature.arguments.clone(),
+            launch_data_bytes: launch_data.bytes(),
+        };
+        Self { program, kernel, threads, launch_data, calls_host: lowered.calls_host }
+    }
+
+    /// Whether the kernel may use [`Launch::host_call_buffer`].
+    pub fn calls_host(&self) -> bool {
+        self.calls_host
+    }
+
+    fn instruction<T>(&self, address: u64, read: impl FnOnce(Value) -> Option<T>) -> Option<T> {
+        let module = self.program.module.lock();
+        let function = module.functions().nth((address >> 32) as usize)?;
+        read(function.blocks().flat_map(Value::instructions).nth(address as u32 as usize)?)
+    }
+}
+
+impl FrontEnd for IrFrontEnd {
+    fn kernel(&self) -> &Kernel {
+        &self.kernel
+    }
+
+    fn lift(&self, start: Start) -> Function {
+        self.threads.lift(start)
+    }
+
+    fn write_launch_data(&self, launch: &Launch, address: u64, data: &mut [u8]) {
+        self.launch_data.write(launch, address, data);
+    }
+
+    fn register_name(&self, register: Register) -> String {
+        register.to_string()
+    }
+
+    fn instruction_text(&self, address: u64) -> String {
+        self.instruction(address, |instruction| Some(format!("{instruction:?}")))
+            .unwrap_or_default()
+    }
+
+    fn source_line(&self, address: u64) -> Option<SourceLine> {
+        self.instruction(address, |instruction| instruction.source_line())
+    }
+}

@@ -1,0 +1,110 @@
+//! Turns a kernel and the functions that it calls into what one thread does.
+//!
+//! Calls are inlined, unless they recurse, go through a pointer, or would make the code too large.
+//! Every scalar is held as an integer's bits, so that moving a float keeps a NaN's payload. The
+//! passes take out the conversions between one float operation and the next.
+
+mod address;
+mod atomic;
+mod body;
+mod call;
+mod control;
+mod float;
+mod integer;
+mod intrinsics;
+mod memory;
+mod operations;
+mod procedure;
+mod provenance;
+mod values;
+
+use crate::launch_data::LaunchData;
+use crate::llvm::Value;
+use crate::reach::Reach;
+use crate::{KernelSignature, Program};
+use integer::Int;
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
+use wavelift_ir::{Operation, Space};
+use wavelift_semantics::threads::Procedure;
+
+/// The scalars of a value, in the order of [`crate::layout::leaves`].
+type Held<'a> = Vec<Int<'a>>;
+
+/// What all procedures of one kernel share.
+struct Kernel<'m> {
+    program: &'m Program,
+    signature: &'m KernelSignature,
+    launch_data: LaunchData,
+    code_object_version: u64,
+    reach: Reach<'m>,
+    /// Each function's number in the module.
+    numbers: FxHashMap<Value<'m>, u64>,
+    /// The functions that are called without being inlined.
+    called: RefCell<Vec<Value<'m>>>,
+    /// The number of instructions that have been lowered.
+    size: Cell<usize>,
+    /// Whether any generic pointer of unknown origin may lead to shared or private memory.
+    has_escaped: Cell<bool>,
+    calls_host: Cell<bool>,
+}
+
+/// A lowered kernel.
+pub struct Outcome {
+    /// The kernel first.
+    pub procedures: Vec<Procedure>,
+    pub shared_bytes: u64,
+    pub private_bytes: u64,
+    pub has_dynamic_frame: bool,
+    pub calls_host: bool,
+}
+
+pub fn kernel(program: &Program, signature: &KernelSignature, launch_data: LaunchData) -> Outcome {
+    let module = program.module.lock();
+    let function = module.functions().find(|function| function.name() == signature.name);
+    let function = function.expect("the signature is of this program");
+    let versions = ["amdhsa_code_object_version", "amdgpu_code_object_version"];
+    let kernel = Kernel {
+        program,
+        signature,
+        launch_data,
+        code_object_version: versions.into_iter().find_map(|flag| module.flag(flag)).unwrap_or(400)
+            / 100,
+        reach: Reach::new(function),
+        numbers: module.functions().zip(0..).collect(),
+        called: RefCell::default(),
+        size: Cell::new(0),
+        has_escaped: Cell::new(false),
+        calls_host: Cell::new(false),
+    };
+    let (entry, private_bytes) = procedure::lower(&kernel, function, true);
+    let mut procedures = vec![entry];
+    let callee = |index: usize| kernel.called.borrow().get(index).copied();
+    while let Some(function) = callee(procedures.len() - 1) {
+        procedures.push(procedure::lower(&kernel, function, false).0);
+    }
+    if !kernel.has_escaped.get() {
+        procedures.iter_mut().for_each(make_generic_accesses_global);
+    }
+    Outcome {
+        procedures,
+        shared_bytes: kernel.reach.shared_bytes,
+        private_bytes,
+        has_dynamic_frame: kernel.reach.has_dynamic_frame,
+        calls_host: kernel.calls_host.get(),
+    }
+}
+
+fn make_generic_accesses_global(Procedure { code, .. }: &mut Procedure) {
+    for block in code.blocks() {
+        for instruction in &mut code[block].instructions {
+            if let Operation::Load { access, .. }
+            | Operation::Store(access)
+            | Operation::Atomic(_, access) = &mut instruction.operation
+                && access.space == Space::Generic
+            {
+                access.space = Space::Global;
+            }
+        }
+    }
+}
