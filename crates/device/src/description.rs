@@ -3,6 +3,7 @@
 use std::fmt;
 
 use wavelift_amd::loader::{self, ArgumentKind, DescriptorField};
+use wavelift_ir as ir;
 
 use crate::names;
 
@@ -20,9 +21,9 @@ pub struct KernelInfo {
     pub shared_bytes: u32,
     /// The private memory of a thread.
     pub private_bytes: u32,
-    /// The scalar registers of a wave.
+    /// The scalar registers of a wave, or zero for LLVM IR.
     pub scalar_registers: u32,
-    /// The vector registers of a thread.
+    /// The vector registers of a thread, or zero for LLVM IR.
     pub vector_registers: u32,
     /// The most threads that a block may have.
     pub most_threads: u32,
@@ -61,7 +62,7 @@ pub enum ParameterKind {
 }
 
 impl KernelInfo {
-    pub(crate) fn of(kernel: &loader::Kernel) -> Self {
+    pub(crate) fn of_machine_code(kernel: &loader::Kernel) -> Self {
         let parameters = kernel.arguments.as_ref();
         Self {
             name: kernel.name.clone(),
@@ -73,6 +74,31 @@ impl KernelInfo {
             vector_registers: kernel.vgpr_count,
             most_threads: kernel.most_threads,
             required_block: kernel.required_block,
+        }
+    }
+
+    pub(crate) fn of_ir(kernel: &ir::Kernel, argument_bytes: u32) -> Self {
+        let parameter = |argument: &ir::Argument| Parameter {
+            name: argument.name.clone(),
+            type_name: None,
+            kind: match argument.kind {
+                ir::ArgumentKind::Value => ParameterKind::Value,
+                ir::ArgumentKind::Pointer => ParameterKind::Pointer,
+                ir::ArgumentKind::SharedPointer => ParameterKind::SharedPointer,
+            },
+            offset: argument.offset,
+            bytes: argument.bytes,
+        };
+        Self {
+            name: kernel.name.clone(),
+            parameters: Some(kernel.arguments.iter().map(parameter).collect()),
+            argument_bytes,
+            shared_bytes: kernel.shared_bytes,
+            private_bytes: kernel.private_bytes,
+            scalar_registers: 0,
+            vector_registers: 0,
+            most_threads: kernel.most_threads,
+            required_block: None,
         }
     }
 

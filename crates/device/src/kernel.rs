@@ -4,12 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use wavelift_amd::AmdFrontEnd;
-use wavelift_amd::loader::{self, ArgumentKind, CodeObject, Hidden};
 use wavelift_engine::PreparedKernel;
 
 use crate::allocation::Allocation;
 use crate::launch::{LaunchOptions, ReadyLaunch};
+use crate::unit::{Entry, Needs, Opened};
 use crate::{Argument, Device, Error, KernelInfo, arguments};
 
 /// A kernel on a device. It keeps its code and variables alive. A clone is the same kernel.
@@ -20,8 +19,7 @@ pub(crate) struct Contents {
     pub device: Device,
     pub info: KernelInfo,
     pub prepared: Arc<PreparedKernel>,
-    pub calls_host: bool,
-    pub uses_heap: bool,
+    pub needs: Needs,
     _image: Arc<Allocation>,
 }
 
@@ -62,24 +60,10 @@ pub struct Statistics {
 }
 
 impl Kernel {
-    pub(crate) fn new(
-        device: &Device,
-        object: &Arc<CodeObject>,
-        image: Arc<Allocation>,
-        kernel: &loader::Kernel,
-    ) -> Self {
-        let front_end = AmdFrontEnd::new(object.clone(), image.start, kernel);
-        let takes = |hidden| {
-            kernel.arguments.iter().flatten().any(|it| it.kind == ArgumentKind::Hidden(hidden))
-        };
-        Self(Arc::new(Contents {
-            device: device.clone(),
-            info: KernelInfo::of(kernel),
-            prepared: PreparedKernel::new(Arc::new(front_end)),
-            calls_host: takes(Hidden::HostcallBuffer),
-            uses_heap: takes(Hidden::Heap),
-            _image: image,
-        }))
+    pub(crate) fn new(device: &Device, entry: &Entry, image: Arc<Allocation>) -> Self {
+        let Opened { info, front_end, needs } = entry.open(image.start);
+        let (device, prepared) = (device.clone(), PreparedKernel::new(front_end));
+        Self(Arc::new(Contents { device, info, prepared, needs, _image: image }))
     }
 
     /// Its name, parameters and resources.

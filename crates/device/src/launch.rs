@@ -77,7 +77,7 @@ impl ReadyLaunch {
             return Err(ShapeProblem::RequiredBlock(required));
         }
         let mut lengths = (0..3).map(|axis| u64::from(grid[axis]) * u64::from(block[axis]));
-        match lengths.find(|&threads| threads > u32::MAX.into()) {
+        match lengths.find(|&threads| kernel.0.needs.short_axes && threads > u32::MAX.into()) {
             Some(threads) => Err(ShapeProblem::AxisTooLong(threads)),
             None => Ok(Self { kernel: kernel.clone(), launch, is_cooperative }),
         }
@@ -103,8 +103,8 @@ impl ReadyLaunch {
     pub fn run(&self) -> Result<Statistics, Error> {
         let kernel = &*self.kernel.0;
         let services = &kernel.device.services;
-        let line = kernel.calls_host.then(|| services.open_line()).transpose()?;
-        let heap = kernel.uses_heap.then(|| services.heap.state()).transpose()?;
+        let line = kernel.needs.host_calls.then(|| services.open_line()).transpose()?;
+        let heap = kernel.needs.heap_state.then(|| services.heap.state()).transpose()?;
         let grid_state = self.is_cooperative.then(|| self.grid_state()).transpose()?;
         let launch = Launch {
             host_call_buffer: line.as_ref().map_or(0, |line| line.address()),

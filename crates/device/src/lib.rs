@@ -24,6 +24,7 @@ mod arguments;
 mod buffer;
 mod description;
 mod device;
+mod embedded;
 mod error;
 mod fault;
 mod host_call;
@@ -38,6 +39,7 @@ pub mod raw;
 pub mod session;
 #[doc(hidden)]
 pub mod text;
+mod unit;
 
 pub use arguments::Argument;
 pub use buffer::Buffer;

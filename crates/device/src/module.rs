@@ -1,15 +1,16 @@
-//! A program on a device. Each code object in it gets its image when that is first needed.
+//! A program on a device. Each unit of it gets its image when that is first needed.
 
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use wavelift_amd::loader::{CodeObject, LoadError, SymbolKind};
+use wavelift_amd::loader::LoadError;
 use wavelift_engine::Purpose;
 
 use crate::allocation::Allocation;
 use crate::program::Origin;
+use crate::unit::{Entry, Unit};
 use crate::{Buffer, Device, Error, Kernel, Program, names};
 
 /// A program's kernels and variables on a device. A clone is the same module.
@@ -25,17 +26,17 @@ struct Contents {
 }
 
 struct Part {
-    object: Arc<CodeObject>,
+    unit: Unit,
     image: Mutex<Option<Arc<Allocation>>>,
 }
 
 impl Module {
     pub(crate) fn new(device: &Device, program: &Program) -> Result<Self, Error> {
-        let part = |object| Part { object: Arc::new(object), image: Mutex::default() };
+        let part = |unit| Part { unit, image: Mutex::default() };
         Ok(Self(Arc::new(Contents {
             device: device.clone(),
             origin: program.origin().clone(),
-            parts: program.code_objects()?.into_iter().map(part).collect(),
+            parts: program.units()?.into_iter().map(part).collect(),
             kernels: Mutex::default(),
         })))
     }
@@ -52,9 +53,8 @@ impl Module {
     /// The device variable with this symbol.
     pub fn variable(&self, name: &str) -> Result<Buffer, Error> {
         for part in &self.0.parts {
-            let symbol = self.read(part.object.symbol(name))?;
-            if let Some(symbol) = symbol.filter(|symbol| symbol.kind == SymbolKind::Object) {
-                return Ok(Buffer::new(self.image(part)?, symbol.address, symbol.size as usize));
+            if let Some((offset, bytes)) = self.read(part.unit.variable(name))? {
+                return Ok(Buffer::new(self.image(part)?, offset, bytes as usize));
             }
         }
         Err(Error::UnknownVariable(name.to_owned()))
@@ -73,8 +73,8 @@ impl Module {
             return Ok(Some(kernel.clone()));
         }
         for part in &self.0.parts {
-            if let Some(found) = self.read(part.object.kernel(symbol))? {
-                let kernel = Kernel::new(&self.0.device, &part.object, self.image(part)?, found);
+            if let Some(found) = self.read(part.unit.kernel(symbol))? {
+                let kernel = Kernel::new(&self.0.device, &found, self.image(part)?);
                 known.insert(symbol.to_owned(), kernel.clone());
                 return Ok(Some(kernel));
             }
@@ -85,19 +85,19 @@ impl Module {
     fn kernel_symbols(&self) -> Result<Vec<&str>, Error> {
         let mut symbols = Vec::new();
         for part in &self.0.parts {
-            symbols.extend(self.read(part.object.kernels())?.iter().map(|it| it.name.as_str()));
+            symbols.extend(self.read(part.unit.kernels())?.iter().map(Entry::symbol));
         }
         Ok(symbols)
     }
 
-    fn image(&self, Part { object, image }: &Part) -> Result<Arc<Allocation>, Error> {
+    fn image(&self, Part { unit, image }: &Part) -> Result<Arc<Allocation>, Error> {
         let mut image = image.lock();
         if let Some(loaded) = &*image {
             return Ok(loaded.clone());
         }
         let memory = self.0.device.engine.memory();
-        let write = |base, bytes: &mut [u8]| self.read(object.write_image(base, bytes));
-        let loaded = Allocation::filled(memory, object.image_size(), Purpose::Image, write)?;
+        let write = |base, bytes: &mut [u8]| self.read(unit.write_image(base, bytes));
+        let loaded = Allocation::filled(memory, unit.image_size(), Purpose::Image, write)?;
         Ok(image.insert(Arc::new(loaded)).clone())
     }
 

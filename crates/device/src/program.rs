@@ -1,6 +1,6 @@
 //! The device code in a file, before any device has loaded it.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -8,20 +8,33 @@ use std::sync::Arc;
 
 use wavelift_amd::loader::{self, CodeObject, DeviceCode, LoadError};
 use wavelift_amd::{Bytes, Target, UnsupportedTarget};
+use wavelift_llvm_input as llvm;
 
+use crate::embedded::{self, BUILT_BY_NVCC, Foreign};
+use crate::unit::{Entry, Unit};
 use crate::{Error, KernelInfo, text};
 
 /// The most that is read from a pipe, which cannot be mapped.
 const MOST_PIPED_BYTES: u64 = 1 << 30;
 
-/// The device code in a code object, an offload bundle, or a host program or library.
+/// The device code in a code object, an offload bundle, a module of LLVM IR, or a host program or
+/// library.
 ///
-/// Opening one reads only its headers.
-#[derive(Clone, Debug)]
+/// Opening machine code reads only its headers. LLVM IR is parsed at once, which needs libLLVM.
+#[derive(Clone)]
 pub struct Program {
     origin: Origin,
-    code: Arc<[DeviceCode]>,
-    chosen: Option<Target>,
+    code: Code,
+}
+
+#[derive(Clone)]
+enum Code {
+    Machine {
+        all: Arc<[DeviceCode]>,
+        chosen: Option<Target>,
+    },
+    /// It is never empty.
+    Ir(Vec<Arc<llvm::Program>>),
 }
 
 /// The file that messages name, if the code came from one.
@@ -34,6 +47,17 @@ impl Origin {
             Some(path) => format!("{}: {message}", path.display()),
             None => message.to_string(),
         }
+    }
+
+    pub(crate) fn link(
+        &self,
+        modules: &[&[u8]],
+        placed: &[(String, u64)],
+    ) -> Result<llvm::Program, Error> {
+        llvm::Program::link_placing(modules, placed).map_err(|error| match error {
+            llvm::ReadError::Target(_) => Error::UnsupportedTarget(self.says(error)),
+            _ => Error::InvalidCode(self.says(error)),
+        })
     }
 
     pub(crate) fn error(&self, error: LoadError) -> Error {
@@ -62,18 +86,38 @@ impl Program {
     }
 
     fn new(bytes: Bytes, origin: Origin) -> Result<Self, Error> {
-        let code = loader::find_device_code(bytes).map_err(|error| origin.error(error))?;
-        Ok(Self { origin, code: code.into(), chosen: None })
+        let groups = match loader::find_device_code(bytes.clone()) {
+            Ok(all) => {
+                return Ok(Self { origin, code: Code::Machine { all: all.into(), chosen: None } });
+            }
+            Err(_) if llvm::Program::is_ir(&bytes) => vec![vec![&bytes[..]]],
+            Err(error) => match embedded::groups(&bytes) {
+                Ok(groups) if groups.is_empty() => return Err(origin.error(error)),
+                Ok(groups) => groups,
+                Err(Foreign) => return Err(Error::InvalidCode(origin.says(BUILT_BY_NVCC))),
+            },
+        };
+        let link = |group: Vec<_>| origin.link(&group, &[]).map(Arc::new);
+        let modules = groups.into_iter().map(link).collect::<Result<_, _>>()?;
+        Ok(Self { origin, code: Code::Ir(modules) })
     }
 
-    /// The GPUs that wavelift can be, such as `gfx803`.
+    pub(crate) fn of_ir(module: llvm::Program) -> Self {
+        Self { origin: Origin::default(), code: Code::Ir(vec![Arc::new(module)]) }
+    }
+
+    /// The GPUs whose machine code wavelift runs, such as `gfx803`.
     pub fn supported_targets() -> Vec<&'static str> {
         Target::ALL.map(Target::name).into()
     }
 
-    /// The GPUs that the file has code for, supported or not.
+    /// The GPUs that the file has code for, supported or not. For LLVM IR that is `nvptx64` or
+    /// `amdgcn`.
     pub fn targets(&self) -> Vec<&str> {
-        let mut names: Vec<_> = self.code.iter().map(|code| code.processor.as_str()).collect();
+        let mut names: Vec<_> = match &self.code {
+            Code::Machine { all, .. } => all.iter().map(|code| code.processor.as_str()).collect(),
+            Code::Ir(modules) => modules.iter().map(|module| module.target().name()).collect(),
+        };
         names.sort_unstable();
         names.dedup();
         names
@@ -81,28 +125,37 @@ impl Program {
 
     /// Uses the code for the GPU `name`, where the default is the first that is supported.
     pub fn with_target(mut self, name: &str) -> Result<Self, Error> {
-        let target = target_named(name)?;
-        if !self.code.iter().any(|code| code.target() == Ok(target)) {
-            // Code for no supported GPU at all has the better message.
-            self.chosen_target()?;
-            let message = format!("it has no code for {target}, only for {}", self.listed());
-            return Err(Error::UnsupportedTarget(self.origin.says(message)));
+        match &mut self.code {
+            Code::Machine { all, chosen } => {
+                let target = target_named(name)?;
+                if all.iter().any(|code| code.target() == Ok(target)) {
+                    *chosen = Some(target);
+                    return Ok(self);
+                }
+            }
+            Code::Ir(modules) if modules[0].target().name() == name => return Ok(self),
+            Code::Ir(_) => {}
         }
-        self.chosen = Some(target);
-        Ok(self)
+        // Code for no supported GPU at all has the better message.
+        self.target()?;
+        let message = format!("it has no code for {name}, only for {}", self.listed());
+        Err(Error::UnsupportedTarget(self.origin.says(message)))
     }
 
     /// The GPU whose code is used.
     pub fn target(&self) -> Result<&'static str, Error> {
-        self.chosen_target().map(Target::name)
+        match &self.code {
+            Code::Machine { .. } => self.machine_code().map(|(target, _)| target.name()),
+            Code::Ir(modules) => Ok(modules[0].target().name()),
+        }
     }
 
     /// The kernels for [`Self::target`], in the file's order.
     pub fn kernels(&self) -> Result<Vec<KernelInfo>, Error> {
         let mut kernels = Vec::new();
-        for object in self.code_objects()? {
-            let own = object.kernels().map_err(|error| self.origin.error(error))?;
-            kernels.extend(own.iter().map(KernelInfo::of));
+        for unit in self.units()? {
+            let own = unit.kernels().map_err(|error| self.origin.error(error))?;
+            kernels.extend(own.iter().map(Entry::info));
         }
         Ok(kernels)
     }
@@ -111,20 +164,44 @@ impl Program {
         &self.origin
     }
 
+    pub(crate) fn is_ir(&self) -> bool {
+        matches!(self.code, Code::Ir(_))
+    }
+
+    pub(crate) fn units(&self) -> Result<Vec<Unit>, Error> {
+        Ok(match &self.code {
+            Code::Machine { .. } => {
+                self.code_objects()?.into_iter().map(|it| Unit::Machine(it.into())).collect()
+            }
+            Code::Ir(modules) => modules.iter().cloned().map(Unit::Ir).collect(),
+        })
+    }
+
     pub(crate) fn code_objects(&self) -> Result<Vec<CodeObject>, Error> {
-        let target = self.chosen_target()?;
-        let code = self.code.iter().filter(|code| code.target() == Ok(target));
+        let (target, all) = self.machine_code()?;
+        let code = all.iter().filter(|code| code.target() == Ok(target));
         code.map(|code| code.parse().map_err(|error| self.origin.error(error))).collect()
     }
 
-    fn chosen_target(&self) -> Result<Target, Error> {
-        let first = || self.code.iter().find_map(|code| code.target().ok());
+    /// The target that is used, and the code for all.
+    fn machine_code(&self) -> Result<(Target, &[DeviceCode]), Error> {
+        let Code::Machine { all, chosen } = &self.code else {
+            let problem = "its GPU code is LLVM IR, not machine code";
+            return Err(Error::InvalidCode(self.origin.says(problem)));
+        };
+        let first = || all.iter().find_map(|code| code.target().ok());
         let unsupported = || self.origin.error(UnsupportedTarget { name: self.listed() }.into());
-        self.chosen.or_else(first).ok_or_else(unsupported)
+        Ok((chosen.or_else(first).ok_or_else(unsupported)?, all))
     }
 
     fn listed(&self) -> String {
         self.targets().join(", ")
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("Program").field(&self.origin).field(&self.targets()).finish()
     }
 }
 

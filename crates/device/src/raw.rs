@@ -1,11 +1,14 @@
 //! What wavelift's own runtime library needs beyond the public API. It promises nothing.
 
+use std::path::Path;
+
 use wavelift_amd::loader;
 pub use wavelift_engine::{DeviceAddress, LaunchError, Memory, MemoryError, Purpose, limits};
 
+pub use crate::embedded::{BUILT_BY_NVCC, module as embedded_module};
 pub use crate::launch::{LaunchOptions, ReadyLaunch, ShapeProblem};
-use crate::program::Origin;
-use crate::{Device, Error, Kernel, Module};
+use crate::program::{self, Origin};
+use crate::{Device, Error, Kernel, Module, Program, embedded};
 
 /// The table of a device's live ranges.
 pub fn memory(device: &Device) -> &Memory {
@@ -36,4 +39,20 @@ pub fn kernel_by_symbol(module: &Module, symbol: &str) -> Result<Kernel, Error> 
 /// first `n` bytes, and is asked only for bytes that the headers say are there.
 pub fn image_length<'a>(prefix: impl FnMut(usize) -> &'a [u8]) -> Result<usize, Error> {
     loader::length_in_memory(prefix).map_err(|error| Origin::default().error(error))
+}
+
+/// Links modules of LLVM IR. Each of the `placed` variables lies at the given address, not in the
+/// program's image.
+pub fn link(modules: &[&[u8]], placed: &[(String, u64)]) -> Result<Program, Error> {
+    Origin::default().link(modules, placed).map(Program::of_ir)
+}
+
+/// Whether a program is LLVM IR, which is for no particular GPU.
+pub fn is_ir(program: &Program) -> bool {
+    program.is_ir()
+}
+
+/// Whether `path` is a host file with device code that NVIDIA's compiler built.
+pub fn is_built_by_nvcc(path: &Path) -> bool {
+    path.is_file() && program::read(path).is_ok_and(|file| embedded::groups(&file).is_err())
 }

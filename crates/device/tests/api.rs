@@ -120,3 +120,29 @@ fn a_wrong_launch_is_refused_with_what_the_kernel_wants() {
     }
     assert!(matches!(device.allocate(usize::MAX), Err(Error::OutOfMemory(_))));
 }
+
+#[test]
+fn llvm_ir_runs_as_text_and_as_bitcode() {
+    let text = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/kernels.ll");
+    let bitcode = Command::new("llvm-as-22").args([text, "-o", "-"]).output().unwrap().stdout;
+    for program in [Program::open(text).unwrap(), Program::from_bytes(bitcode).unwrap()] {
+        assert_eq!(program.target().unwrap(), "nvptx64");
+        let device = Device::new(Options::default());
+        let (module, out) = (device.load(&program).unwrap(), device.allocate(160).unwrap());
+        assert_eq!(words(&module.variable("offset").unwrap()), [100]);
+        let arguments = [Argument::Value(&[7, 0, 0, 0]), Argument::Buffer(&out)];
+        module.kernel("add_to_index").unwrap().launch(one_block(40), &arguments).unwrap();
+        assert_eq!(words(&out), Vec::from_iter(107..147));
+    }
+}
+
+#[test]
+fn llvm_ir_that_cannot_run_is_refused_with_the_cause() {
+    for (text, expected) in [
+        ("target triple = \"x86_64-pc-linux-gnu\"", "must start with nvptx64 or amdgcn"),
+        ("target triple = \"nvptx64\"\ndefine nonsense", "expected type"),
+    ] {
+        let message = Program::from_bytes(text).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}

@@ -22,7 +22,7 @@ pub struct Image {
 }
 
 impl Image {
-    pub fn new(module: &Module, target: Target) -> Lowered<Self> {
+    pub fn new(module: &Module, target: Target, placed: &[(String, u64)]) -> Lowered<Self> {
         let mut image = Self::default();
         let code = module
             .functions()
@@ -33,11 +33,16 @@ impl Image {
         let is_held = |variable: &Value| {
             space_of(variable.ty()) != Space::Shared && !variable.name().starts_with("llvm.")
         };
-        let held: Vec<_> = module
+        let mut held: Vec<_> = module
             .variables()
             .filter(is_held)
             .filter_map(|it| Some((it, it.initializer()?)))
             .collect();
+        for (symbol, address) in placed {
+            for (variable, _) in held.extract_if(.., |(variable, _)| variable.name() == *symbol) {
+                image.addresses.insert(variable.identity(), (*address).into());
+            }
+        }
         for &(variable, _) in &held {
             let ty = variable.value_type();
             let offset = image.bytes.next_multiple_of(variable.alignment().max(ty.alignment()));

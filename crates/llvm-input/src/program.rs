@@ -75,6 +75,11 @@ impl Program {
 
     /// Reads several modules as one.
     pub fn link(parts: &[&[u8]]) -> Result<Self, ReadError> {
+        Self::link_placing(parts, &[])
+    }
+
+    /// As [`Self::link`], but each `placed` variable lies at the given address, outside the image.
+    pub fn link_placing(parts: &[&[u8]], placed: &[(String, u64)]) -> Result<Self, ReadError> {
         let mut module = Module::parse(parts)?;
         let triple = module.triple();
         let is_named = |target: &Target| triple.split('-').next() == Some(target.name());
@@ -88,7 +93,7 @@ impl Program {
         });
         let refused = |crate::Unsupported(what)| ReadError::Unsupported(what);
         let kernels = signature::find(&module).map_err(refused)?;
-        let image = Image::new(&module, target).map_err(refused)?;
+        let image = Image::new(&module, target, placed).map_err(refused)?;
         Ok(Self { module: Mutex::new(module), image, target, kernels })
     }
 

@@ -115,6 +115,11 @@ impl<T> Out<T> {
         Out(self.0.cast())
     }
 
+    /// A pointer to the field at `offset`, whose type the contract gives.
+    pub fn field<U>(self, offset: usize) -> Out<U> {
+        if self.is_null() { Out::NULL } else { Out(self.0.wrapping_byte_add(offset).cast()) }
+    }
+
     /// The value that the caller left there.
     pub fn get(self) -> Result<T> {
         In(self.0).get()

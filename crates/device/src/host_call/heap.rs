@@ -38,9 +38,12 @@ impl Heap {
         Ok(state.insert(Allocation::new(&self.memory, STATE_BYTES, Purpose::Allocation)?).start)
     }
 
-    pub fn allocate(&self, bytes: u64) -> Option<u64> {
-        let alignment = if bytes == SLAB_BYTES { SLAB_BYTES } else { PAGE_BYTES };
-        let padded = bytes.checked_add(alignment)?.try_into().ok()?;
+    pub fn allocate_for_rocm(&self, bytes: u64) -> Option<u64> {
+        self.allocate(bytes, if bytes == SLAB_BYTES { SLAB_BYTES } else { PAGE_BYTES })
+    }
+
+    pub fn allocate(&self, bytes: u64, alignment: u64) -> Option<u64> {
+        let padded = bytes.checked_add(alignment - 1)?.try_into().ok()?;
         let block = Allocation::new(&self.memory, padded, Purpose::Allocation).ok()?;
         let address = block.start.next_multiple_of(alignment);
         self.blocks.lock().insert(address, block);

@@ -19,6 +19,8 @@ use crate::Error;
 
 const PRINT: u32 = 2;
 const DEVICE_MEMORY: u32 = 3;
+/// Our CUDA headers ask for each block by itself, so that an overrun of any is a fault.
+const PLAIN_MEMORY: u32 = 0x100;
 /// Three times the most waves that the scheduler keeps resident for one of its threads.
 const PACKETS_FOR_A_THREAD: usize = 4096;
 
@@ -97,8 +99,9 @@ impl Line {
     fn answer(&self, state: &mut State, service: u32, slot: Slot) -> Result<u64, String> {
         match (service, slot) {
             (PRINT, _) => state.add_to_message(slot),
-            (DEVICE_MEMORY, [0, bytes, ..]) => Ok(self.heap.allocate(bytes).unwrap_or(0)),
-            (DEVICE_MEMORY, [address, ..]) => self.heap.free(address).map(|()| 0),
+            (DEVICE_MEMORY, [0, bytes, ..]) => Ok(self.heap.allocate_for_rocm(bytes).unwrap_or(0)),
+            (PLAIN_MEMORY, [0, bytes, ..]) => Ok(self.heap.allocate(bytes, 1).unwrap_or(0)),
+            (DEVICE_MEMORY | PLAIN_MEMORY, [address, ..]) => self.heap.free(address).map(|()| 0),
             _ => Err(format!("the kernel calls host service {service}, which is not supported")),
         }
     }

@@ -1,4 +1,4 @@
-//! The buffer of packets that ROCm's device library calls the host through.
+//! The buffer of packets through which ROCm's device library and our CUDA headers call the host.
 //!
 //! It has two lock-free stacks. A wave takes a packet from the free one, fills a slot for each of
 //! its lanes, and pushes it on the posted one. Once the host has cleared the packet's flag, the wave

@@ -187,7 +187,7 @@ pub fn from_symbol(
 }
 
 /// Checks a copy of rows. Each side is an address and a pitch.
-pub fn rows(
+fn rows(
     runtime: &Runtime,
     [to, from]: [(u64, usize); 2],
     [width, height]: [usize; 2],
@@ -418,7 +418,8 @@ pub extern "C" fn hipDrvMemcpy3DAsync(copy: In<DriverCopy3D>, stream: StreamHand
     call(|runtime| runtime.enqueue(stream, copy.get()?.operation(runtime)?))
 }
 
-super::header::header_test! {
+crate::header::header_test! {
+    Hip:
     struct Pitched = hipPitchedPtr {
         address = ptr, pitch = pitch, width = xsize, height = ysize,
     }

@@ -2,17 +2,18 @@
 
 use std::ffi::c_char;
 
-use super::properties::{Properties, attribute};
+use super::properties::Properties;
 use super::{Status, call, check_device, check_flags};
 use crate::foreign::{In, Out};
 use crate::model::Code;
-use crate::model::properties::DEVICES;
+use crate::model::properties::{DEVICES, UUID};
 
 /// `HIP_VERSION` of HIP 5.2.3.
 const VERSION: i32 = 50_221_153;
 const PCI_BUS_ID: &str = "0000:00:00.0";
 
 const LIMIT_STACK: i32 = 0;
+const LIMIT_PRINTF: i32 = 1;
 const LIMIT_HEAP: i32 = 2;
 
 #[unsafe(no_mangle)]
@@ -64,7 +65,7 @@ pub extern "C" fn hipGetDeviceProperties(properties: Out<Properties>, device: i3
 pub extern "C" fn hipDeviceGetAttribute(value: Out<i32>, number: i32, device: i32) -> Status {
     call(|runtime| {
         check_device(device)?;
-        value.set(attribute(&Properties::of(runtime), number).ok_or(Code::InvalidValue)?)
+        value.set(Properties::of(runtime).attribute(number).ok_or(Code::InvalidValue)?)
     })
 }
 
@@ -75,7 +76,7 @@ pub extern "C" fn hipDeviceGetName(name: Out<u8>, room: i32, device: i32) -> Sta
 
 #[unsafe(no_mangle)]
 pub extern "C" fn hipDeviceGetUuid(uuid: Out<[u8; 16]>, device: i32) -> Status {
-    call(|_| check_device(device).and_then(|()| uuid.set(*b"wavelift00000000")))
+    call(|_| check_device(device).and_then(|()| uuid.set(UUID)))
 }
 
 #[unsafe(no_mangle)]
@@ -140,6 +141,7 @@ pub extern "C" fn hipGetDeviceFlags(flags: Out<u32>) -> Status {
 pub extern "C" fn hipDeviceGetLimit(value: Out<usize>, limit: i32) -> Status {
     call(|runtime| match limit {
         LIMIT_STACK => value.set(runtime.settings().stack_bytes as usize),
+        LIMIT_PRINTF => value.set(runtime.settings().printf_bytes),
         LIMIT_HEAP => value.set(runtime.settings().heap_bytes),
         _ => Err(Code::UnsupportedLimit.into()),
     })
@@ -149,6 +151,10 @@ pub extern "C" fn hipDeviceGetLimit(value: Out<usize>, limit: i32) -> Status {
 pub extern "C" fn hipDeviceSetLimit(limit: i32, value: usize) -> Status {
     call(|runtime| match limit {
         LIMIT_STACK => runtime.set_stack_bytes(value),
+        LIMIT_PRINTF => {
+            runtime.settings().printf_bytes = value;
+            Ok(())
+        }
         LIMIT_HEAP => {
             runtime.settings().heap_bytes = value;
             Ok(())

@@ -72,7 +72,8 @@ const NAMES: &[(i32, &CStr)] = &[
     (1052, c"hipErrorRuntimeMemory"), (1053, c"hipErrorRuntimeOther"), (1054, c"hipErrorTbd"),
 ];
 
-super::header::header_test! {
+crate::header::header_test! {
+    Hip:
     const {
         Code::InvalidValue => hipErrorInvalidValue, Code::OutOfMemory => hipErrorOutOfMemory,
         Code::NotInitialized => hipErrorNotInitialized,

@@ -20,7 +20,7 @@ pub fn linear<T: Into<u64>>(
 }
 
 /// Checks a fill of a box of bytes.
-pub fn boxed(
+fn boxed(
     runtime: &Runtime,
     array: Pitched,
     value: i32,
@@ -31,7 +31,7 @@ pub fn boxed(
 }
 
 /// Checks a fill of rows of bytes.
-pub fn rows(
+fn rows(
     runtime: &Runtime,
     address: u64,
     pitch: usize,

@@ -212,7 +212,8 @@ pub extern "C" fn hipOccupancyMaxPotentialBlockSize(
     hipModuleOccupancyMaxPotentialBlockSize(blocks, threads, function, shared_bytes, limit)
 }
 
-super::header::header_test! {
+crate::header::header_test! {
+    Hip:
     struct Attributes = hipFuncAttributes {
         binary_version = binaryVersion, cache_mode = cacheModeCA, constant_bytes = constSizeBytes,
         private_bytes = localSizeBytes, most_added_shared_bytes = maxDynamicSharedSizeBytes,

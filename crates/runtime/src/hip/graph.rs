@@ -133,21 +133,24 @@ pub extern "C" fn hipGraphNodeGetDependentNodes(
     call(|runtime| store_nodes(&runtime.graphs().dependents(node)?, nodes, count))
 }
 
-/// The numbers are those of `hipGraphNodeType`.
+/// A node's kind as CUDA numbers it.
+pub fn node_kind(runtime: &Runtime, node: NodeHandle) -> Result<i32> {
+    Ok(match &runtime.graphs().node(node)?.content {
+        Content::Operation(Operation::Launch(..)) => 0,
+        Content::Operation(Operation::Copy(_)) => 1,
+        Content::Operation(Operation::Fill(_)) => 2,
+        Content::Operation(Operation::Call(_)) => 3,
+        Content::Operation(Operation::Graph(_)) | Content::Child(_) => 4,
+        Content::Operation(Operation::Await(_)) => 6,
+        Content::Operation(Operation::Record(_)) => 7,
+        Content::Operation(_) => 5,
+    })
+}
+
+/// HIP 5.2 counts the kinds from 1.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipGraphNodeGetType(node: NodeHandle, kind: Out<i32>) -> Status {
-    call(|runtime| {
-        kind.set(match &runtime.graphs().node(node)?.content {
-            Content::Operation(Operation::Launch(..)) => 1,
-            Content::Operation(Operation::Copy(_)) => 2,
-            Content::Operation(Operation::Fill(_)) => 3,
-            Content::Operation(Operation::Call(_)) => 4,
-            Content::Operation(Operation::Graph(_)) | Content::Child(_) => 5,
-            Content::Operation(Operation::Await(_)) => 7,
-            Content::Operation(Operation::Record(_)) => 8,
-            Content::Operation(_) => 6,
-        })
-    })
+    call(|runtime| kind.set(node_kind(runtime, node)? + 1))
 }
 
 #[unsafe(no_mangle)]

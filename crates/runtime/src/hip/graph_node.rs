@@ -12,23 +12,23 @@ use crate::model::{Code, EventHandle, FunctionHandle, Result, Runtime};
 /// `hipKernelNodeParams`.
 #[repr(C)]
 pub struct KernelNode {
-    block: Dimensions,
-    extra: Pointers,
-    function: FunctionHandle,
-    grid: Dimensions,
-    arguments: Pointers,
-    shared_bytes: u32,
+    pub block: Dimensions,
+    pub extra: Pointers,
+    pub function: FunctionHandle,
+    pub grid: Dimensions,
+    pub arguments: Pointers,
+    pub shared_bytes: u32,
 }
 
 /// `hipMemsetParams`.
 #[repr(C)]
 pub struct FillNode {
-    to: u64,
-    element_bytes: u32,
-    height: usize,
-    pitch: usize,
-    value: u32,
-    width: usize,
+    pub to: u64,
+    pub element_bytes: u32,
+    pub height: usize,
+    pub pitch: usize,
+    pub value: u32,
+    pub width: usize,
 }
 
 /// `hipHostNodeParams`.
@@ -38,8 +38,10 @@ pub struct HostNode {
     data: usize,
 }
 
-fn kernel(runtime: &Runtime, parameters: In<KernelNode>) -> Result<Operation> {
-    let KernelNode { block, extra, function, grid, arguments, shared_bytes } = parameters.get()?;
+/// Checks a launch that is described in any API's order.
+pub fn kernel(runtime: &Runtime, parameters: In<impl Into<KernelNode>>) -> Result<Operation> {
+    let KernelNode { block, extra, function, grid, arguments, shared_bytes } =
+        parameters.get()?.into();
     let shared_bytes = shared_bytes as usize;
     Request { function, grid, block, shared_bytes, arguments, extra }.operation(runtime, false)
 }
@@ -48,8 +50,9 @@ fn copy_3d(runtime: &Runtime, parameters: In<Copy3D>) -> Result<Operation> {
     parameters.get()?.operation(runtime)
 }
 
-fn fill(runtime: &Runtime, parameters: In<FillNode>) -> Result<Operation> {
-    let FillNode { to, element_bytes, height, pitch, value, width } = parameters.get()?;
+/// Checks a fill that is described in any API's order.
+pub fn fill(runtime: &Runtime, parameters: In<impl Into<FillNode>>) -> Result<Operation> {
+    let FillNode { to, element_bytes, height, pitch, value, width } = parameters.get()?.into();
     Code::InvalidValue.unless(matches!(element_bytes, 1 | 2 | 4) && width != 0 && height != 0)?;
     let bytes = width.checked_mul(element_bytes as usize).ok_or(Code::InvalidValue)?;
     // The pitch of a single row means nothing.
@@ -191,26 +194,31 @@ fn store<T>(
     result.set(describe(runtime.graphs().operation(node)?).ok_or(Code::InvalidValue)?)
 }
 
-/// The arguments that this points to last until the node is changed.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphKernelNodeGetParams(
-    node: NodeHandle,
-    parameters: Out<KernelNode>,
-) -> Status {
+/// Describes a launch. The arguments that this points to last until the node is changed.
+pub fn get_kernel(node: NodeHandle, parameters: Out<impl From<KernelNode>>) -> Status {
     call(|runtime| {
         store(runtime, node, parameters, |operation| {
             let Operation::Launch(launch) = operation else { return None };
             let shape = launch.ready.shape();
-            Some(KernelNode {
+            let description = KernelNode {
                 block: Dimensions(shape.block),
                 extra: In::NULL,
                 function: launch.function,
                 grid: Dimensions(shape.grid),
                 arguments: In::lent(launch.argument_addresses()),
                 shared_bytes: shape.shared_bytes,
-            })
+            };
+            Some(description.into())
         })
     })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipGraphKernelNodeGetParams(
+    node: NodeHandle,
+    parameters: Out<KernelNode>,
+) -> Status {
+    get_kernel(node, parameters)
 }
 
 #[unsafe(no_mangle)]
@@ -228,6 +236,11 @@ pub extern "C" fn hipGraphMemsetNodeGetParams(
     node: NodeHandle,
     parameters: Out<FillNode>,
 ) -> Status {
+    get_fill(node, parameters)
+}
+
+/// Describes a fill.
+pub fn get_fill(node: NodeHandle, parameters: Out<impl From<FillNode>>) -> Status {
     call(|runtime| {
         store(runtime, node, parameters, |operation| {
             let Operation::Fill(Fill { to, extent: [bytes, height, 1], value, element_bytes }) =
@@ -235,14 +248,15 @@ pub extern "C" fn hipGraphMemsetNodeGetParams(
             else {
                 return None;
             };
-            Some(FillNode {
+            let description = FillNode {
                 to: to.array.address,
                 element_bytes: element_bytes as u32,
                 height,
                 pitch: to.array.pitch,
                 value: value as u32,
                 width: bytes / element_bytes,
-            })
+            };
+            Some(description.into())
         })
     })
 }
@@ -283,7 +297,8 @@ pub extern "C" fn hipGraphEventWaitNodeGetEvent(
     })
 }
 
-super::header::header_test! {
+crate::header::header_test! {
+    Hip:
     struct KernelNode = hipKernelNodeParams {
         block = blockDim, extra = extra, function = func, grid = gridDim, arguments = kernelParams,
         shared_bytes = sharedMemBytes,

@@ -25,7 +25,8 @@ pub extern "C" fn __gnu_f2h_ieee(value: f32) -> u16 {
     f16::from_f32(value).to_bits()
 }
 
-super::header::header_test! {
+crate::header::header_test! {
+    Hip:
     struct ChannelFormat = hipChannelFormatDesc {
         bits = x, kind = f,
     }

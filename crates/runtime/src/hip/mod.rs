@@ -4,27 +4,26 @@
 #![allow(unsafe_code, reason = "for `no_mangle` only")]
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "HIP decides these")]
 
-mod capture;
+pub mod capture;
 mod context;
-mod copy;
-mod device;
+pub mod copy;
+pub mod device;
 mod errors;
-mod event;
-mod fill;
-mod function;
-mod graph;
-mod graph_node;
-mod header;
+pub mod event;
+pub mod fill;
+pub mod function;
+pub mod graph;
+pub mod graph_node;
 mod host_helpers;
-mod launch;
-mod memory;
-mod module;
+pub mod launch;
+pub mod memory;
+pub mod module;
 mod per_thread;
-mod pointer;
-mod pool;
-mod properties;
-mod registration;
-mod stream;
+pub mod pointer;
+pub mod pool;
+pub mod properties;
+pub mod registration;
+pub mod stream;
 mod unsupported;
 
 use std::any::type_name;
@@ -40,21 +39,37 @@ use crate::model::{Code, Result, Runtime, report};
 pub struct Status(i32);
 
 impl Status {
-    const SUCCESS: Self = Self(0);
+    /// No error.
+    pub const SUCCESS: Self = Self(0);
 
     fn of(result: &Result) -> Self {
-        result.as_ref().map_or_else(|error| Self(error.code as i32), |()| Self::SUCCESS)
+        result.as_ref().map_or_else(|error| error.code.into(), |()| Self::SUCCESS)
+    }
+}
+
+impl From<Code> for Status {
+    fn from(code: Code) -> Self {
+        Self(code as i32)
     }
 }
 
 thread_local! {
     /// In HIP 5, unlike CUDA, a call that succeeds overwrites this too.
     static LAST_STATUS: Cell<Status> = const { Cell::new(Status::SUCCESS) };
+    static OUTER_NAME: Cell<Option<&'static str>> = const { Cell::new(None) };
+}
+
+/// Runs `body`, in which messages name another API's call instead of HIP's.
+pub fn on_behalf_of(name: &'static str, body: impl FnOnce() -> Status) -> Status {
+    OUTER_NAME.set(Some(name));
+    let status = body();
+    OUTER_NAME.set(None);
+    status
 }
 
 /// Runs the body of an entry point, which is a closure in it.
-fn call<Body: FnOnce(&'static Runtime) -> Result>(body: Body) -> Status {
-    let name = || type_name::<Body>().rsplit("::").nth(1).unwrap_or("a HIP call");
+pub fn call<Body: FnOnce(&'static Runtime) -> Result>(body: Body) -> Status {
+    let name = || OUTER_NAME.get().or(type_name::<Body>().rsplit("::").nth(1)).unwrap_or("a call");
     let result = panic::catch_unwind(AssertUnwindSafe(|| body(Runtime::get()?)));
     let result = result.unwrap_or_else(|_| {
         report::fault(&format!("internal error in {}; please report it", name()));
@@ -67,7 +82,8 @@ fn call<Body: FnOnce(&'static Runtime) -> Result>(body: Body) -> Status {
     LAST_STATUS.get()
 }
 
-fn check_device(device: i32) -> Result {
+/// Fails unless the device exists.
+pub fn check_device(device: i32) -> Result {
     Code::InvalidDevice.unless((0..DEVICES).contains(&device))
 }
 

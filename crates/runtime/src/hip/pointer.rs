@@ -129,7 +129,8 @@ pub extern "C" fn hipHostGetFlags(flags: Out<u32>, address: u64) -> Status {
     })
 }
 
-super::header::header_test! {
+crate::header::header_test! {
+    Hip:
     struct Attributes = hipPointerAttribute_t {
         memory_type = memoryType, device = device, device_pointer = devicePointer,
         host_pointer = hostPointer, is_managed = isManaged, flags = allocationFlags,

@@ -163,7 +163,8 @@ pub extern "C" fn hipMemPoolGetAccess(
     })
 }
 
-super::header::header_test! {
+crate::header::header_test! {
+    Hip:
     struct Location = hipMemLocation {
         kind = type, device = id,
     }

@@ -5,11 +5,10 @@ use std::ops::RangeInclusive;
 use crate::model::Runtime;
 use crate::model::memory::PITCH_ALIGNMENT;
 use crate::model::properties::{
-    BLOCKS_OF_A_MULTIPROCESSOR, MOST_SHARED_BYTES, MOST_THREADS, MULTIPROCESSORS,
-    THREADS_OF_A_MULTIPROCESSOR, WAVE_SIZE,
+    BLOCKS_OF_A_MULTIPROCESSOR, BUS_BITS, CACHE_BYTES, KILOHERTZ, MOST_SHARED_BYTES, MOST_THREADS,
+    MULTIPROCESSORS, REGISTERS, THREADS_OF_A_MULTIPROCESSOR, WAVE_SIZE,
 };
 
-const KILOHERTZ: i32 = 1_000_000;
 /// The bits of `hipDeviceArch_t`: all atomics, doubles, votes, ballots, shuffles, system fences and
 /// 3D grids.
 const FEATURES: u32 = 0x7ff | 1 << 12 | 1 << 15;
@@ -65,8 +64,9 @@ pub struct Properties {
     pageable_access: [i32; 2],
 }
 
+/// A C string in a structure.
 #[repr(transparent)]
-struct Text([u8; 256]);
+pub struct Text([u8; 256]);
 
 impl Default for Text {
     fn default() -> Self {
@@ -75,7 +75,8 @@ impl Default for Text {
 }
 
 impl Text {
-    fn new(text: &str) -> Self {
+    /// The text, cut short if it must be.
+    pub fn new(text: &str) -> Self {
         let mut bytes = text.bytes().take(255);
         Self(std::array::from_fn(|_| bytes.next().unwrap_or(0)))
     }
@@ -89,19 +90,19 @@ impl Properties {
             name: Text::new(&runtime.name()),
             global_bytes: runtime.memory_usage().1,
             shared_bytes_of_a_block: MOST_SHARED_BYTES as usize,
-            registers_of_a_block: 64 * 1024,
+            registers_of_a_block: REGISTERS,
             wave_size: WAVE_SIZE as i32,
             threads_of_a_block: MOST_THREADS as i32,
             largest_block: [MOST_THREADS as i32; 3],
             largest_grid: [i32::MAX; 3],
             clock_rate: KILOHERTZ,
             memory_clock_rate: KILOHERTZ,
-            memory_bus_width: 256,
+            memory_bus_width: BUS_BITS,
             constant_bytes: i32::MAX as usize,
             major,
             minor,
             multiprocessors: MULTIPROCESSORS as i32,
-            l2_cache_bytes: 2 << 20,
+            l2_cache_bytes: CACHE_BYTES,
             threads_of_a_multiprocessor: THREADS_OF_A_MULTIPROCESSOR as i32,
             clock_instruction_rate: KILOHERTZ,
             features: FEATURES,
@@ -121,6 +122,11 @@ impl Properties {
             ..Self::default()
         }
     }
+
+    /// The value of a `hipDeviceAttribute_t`, unless it is not a number or not known.
+    pub fn attribute(&self, number: i32) -> Option<i32> {
+        attribute(self, number).or(IMAGE_SIZES.contains(&number).then_some(0))
+    }
 }
 
 fn clamped(size: usize) -> i32 {
@@ -130,24 +136,26 @@ fn clamped(size: usize) -> i32 {
 /// The attributes that give the largest surfaces and textures, of which there are none.
 const IMAGE_SIZES: RangeInclusive<i32> = 32..=54;
 
-/// Each row is a `hipDeviceAttribute_t`, its number, and its value for the properties `$it`.
+/// Each row is an attribute's name after `$prefix`, its number, and its value for the properties
+/// `$it`.
 macro_rules! attributes {
-    ($it:ident: $($name:ident = $number:literal => $value:expr,)*) => {
+    ($prefix:literal, $it:ident: $type:ty; $($name:ident = $number:literal => $value:expr,)*) => {
         /// The value of an attribute, unless it is not a number or not known.
-        pub fn attribute($it: &Properties, number: i32) -> Option<i32> {
+        fn attribute($it: &$type, number: i32) -> Option<i32> {
             match number {
                 $($number => Some($value),)*
-                _ => IMAGE_SIZES.contains(&number).then_some(0),
+                _ => None,
             }
         }
 
         #[cfg(test)]
-        const NUMBERS: &[(&str, i64)] =
-            &[$((concat!("hipDeviceAttribute", stringify!($name)), $number)),*];
+        const NUMBERS: &[(&str, i64)] = &[$((concat!($prefix, stringify!($name)), $number)),*];
     };
 }
 
-attributes! { it:
+pub(crate) use attributes;
+
+attributes! { "hipDeviceAttribute", it: Properties;
     EccEnabled = 0 => it.has_ecc,
     AsyncEngineCount = 2 => 1,
     CanMapHostMemory = 3 => it.can_map_host_memory,
@@ -216,7 +224,8 @@ attributes! { it:
     FineGrainSupport = 10016 => 1,
 }
 
-super::header::header_test! {
+crate::header::header_test! {
+    Hip:
     struct Properties = hipDeviceProp_t {
         name = name, global_bytes = totalGlobalMem, shared_bytes_of_a_block = sharedMemPerBlock,
         registers_of_a_block = regsPerBlock, wave_size = warpSize,

@@ -15,7 +15,7 @@ const WRAPPER_MAGIC: u32 = 0x4849_5046;
 pub struct Wrapper {
     magic: u32,
     version: u32,
-    binary: In<u8>,
+    pub binary: In<u8>,
 }
 
 /// The bundle or code object that starts at `image`, as far as its headers say that it goes.
@@ -31,7 +31,7 @@ pub extern "C" fn __hipRegisterFatBinary(wrapper: In<Wrapper>) -> ModuleHandle {
         let Wrapper { magic: WRAPPER_MAGIC, version: 1, binary } = wrapper.get()? else {
             return Err(Code::InvalidImage.because("the program's GPU code has an unknown wrapper"));
         };
-        handle = runtime.register_binary(move || Program::from_bytes(image_bytes(binary)?));
+        handle = runtime.register_binary(move |_| Program::from_bytes(image_bytes(binary)?));
         Ok(())
     });
     handle

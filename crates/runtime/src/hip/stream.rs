@@ -11,6 +11,11 @@ use crate::model::properties::PRIORITIES;
 use crate::model::stream::{StreamHandle, StreamOptions};
 use crate::model::{Code, EventHandle, Result, Runtime};
 
+/// `hipStreamCallback_t`.
+pub type StreamCallback = extern "C" fn(StreamHandle, Status, usize);
+/// `hipHostFn_t`.
+pub type HostFunction = extern "C" fn(usize);
+
 const NON_BLOCKING: u32 = 1;
 
 #[unsafe(no_mangle)]
@@ -101,7 +106,7 @@ pub extern "C" fn hipStreamWaitEvent(
 #[unsafe(no_mangle)]
 pub extern "C" fn hipStreamAddCallback(
     stream: StreamHandle,
-    function: Option<extern "C" fn(StreamHandle, Status, usize)>,
+    function: Option<StreamCallback>,
     data: usize,
     flags: u32,
 ) -> Status {
@@ -116,7 +121,7 @@ pub extern "C" fn hipStreamAddCallback(
 #[unsafe(no_mangle)]
 pub extern "C" fn hipLaunchHostFunc(
     stream: StreamHandle,
-    function: Option<extern "C" fn(usize)>,
+    function: Option<HostFunction>,
     data: usize,
 ) -> Status {
     call(|runtime| {

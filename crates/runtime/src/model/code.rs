@@ -31,7 +31,7 @@ pub struct Registry {
 
 /// The device code of one source file or module.
 pub struct Binary {
-    open: Box<dyn Fn() -> Result<Program, DeviceError> + Send + Sync>,
+    open: Box<dyn Fn(ModuleHandle) -> Result<Program, DeviceError> + Send + Sync>,
     loaded: Option<Result<Module, Code>>,
 }
 
@@ -46,8 +46,10 @@ pub struct Function {
 struct Variable {
     binary: ModuleHandle,
     name: &'static CStr,
-    /// A managed variable lies here, and its symbol in the binary only points to it.
+    /// A managed variable lies here, not in the binary's image.
     managed: Option<(DeviceAddress, usize)>,
+    /// Whether its symbol in the image is a pointer to it.
+    is_indirect: bool,
 }
 
 impl Object for Binary {
@@ -74,7 +76,7 @@ impl Runtime {
     /// Notes a binary that `open` reads when it is needed.
     pub fn register_binary(
         &self,
-        open: impl Fn() -> Result<Program, DeviceError> + Send + Sync + 'static,
+        open: impl Fn(ModuleHandle) -> Result<Program, DeviceError> + Send + Sync + 'static,
     ) -> ModuleHandle {
         self.code.write().binaries.add(Binary { open: Box::new(open), loaded: None })
     }
@@ -98,7 +100,7 @@ impl Runtime {
         let (variables, symbol) = (&mut self.code.write().variables, Handle::fixed(symbol));
         // A template's variable must come from the same source file as its kernels: the first.
         if variables.get(symbol).is_err() {
-            variables.put(symbol, Variable { binary, name, managed: None });
+            variables.put(symbol, Variable { binary, name, managed: None, is_indirect: false });
         }
     }
 
@@ -114,16 +116,39 @@ impl Runtime {
         let start = self.allocate_now(initial.len() + alignment, MemoryKind::ManagedVariable, 0)?;
         let address = DeviceAddress(start.0.next_multiple_of(alignment as u64));
         self.memory().write(address, initial).expect("it was just allocated");
-        let variable = Variable { binary, name, managed: Some((address, initial.len())) };
+        let variable =
+            Variable { binary, name, managed: Some((address, initial.len())), is_indirect: true };
         self.code.write().variables.put(Handle::fixed(address.0 as usize), variable);
         Ok(address)
+    }
+
+    /// Makes a variable of the host one that kernels use too, and gives it the value that it has in
+    /// `program`.
+    pub fn share_variable(
+        &self,
+        binary: ModuleHandle,
+        symbol: usize,
+        name: &'static CStr,
+        program: Result<Program, DeviceError>,
+    ) -> Result {
+        let variable =
+            program.and_then(|it| self.device.load(&it)?.variable(&name.to_string_lossy()));
+        let variable = variable.map_err(load_error)?;
+        let (address, bytes) = (DeviceAddress(symbol as u64), variable.len());
+        self.lend(address, bytes, MemoryKind::ManagedVariable, 0)?;
+        let initial = DeviceAddress(variable.address());
+        self.memory().copy(address, initial, bytes as u64).expect("both ranges are live");
+        let variable =
+            Variable { binary, name, managed: Some((address, bytes)), is_indirect: false };
+        self.code.write().variables.put(Handle::fixed(symbol), variable);
+        Ok(())
     }
 
     /// Loads a module at once.
     pub fn load_module(&self, program: Result<Program, DeviceError>) -> Result<ModuleHandle> {
         let program = program.map_err(load_error)?;
         let loaded = Some(Ok(self.load(program.clone(), self.target())?));
-        let open = Box::new(move || Ok(program.clone()));
+        let open = Box::new(move |_| Ok(program.clone()));
         Ok(self.code.write().binaries.add(Binary { open, loaded }))
     }
 
@@ -150,9 +175,9 @@ impl Runtime {
                 return name;
             }
             let mut candidates = supported.clone();
-            for (_, binary) in self.code.read().binaries.iter() {
+            for (handle, binary) in self.code.read().binaries.iter() {
                 if candidates.len() > 1
-                    && let Ok(program) = (binary.open)()
+                    && let Ok(program) = (binary.open)(handle)
                 {
                     candidates.retain(|name| program.clone().with_target(name).is_ok());
                 }
@@ -162,7 +187,8 @@ impl Runtime {
     }
 
     fn load(&self, program: Program, target: &str) -> Result<Module> {
-        let program = program.with_target(target).map_err(load_error)?;
+        let program = if raw::is_ir(&program) { Ok(program) } else { program.with_target(target) };
+        let program = program.map_err(load_error)?;
         self.device.load(&program).map_err(load_error)
     }
 
@@ -173,9 +199,11 @@ impl Runtime {
         let code = &mut *self.code.write();
         let binary = code.binaries.get_mut(handle)?;
         let load = || {
-            let module = self.load((binary.open)().map_err(load_error)?, target)?;
+            let module = self.load((binary.open)(handle).map_err(load_error)?, target)?;
             for (_, variable) in code.variables.iter().filter(|(_, it)| it.binary == handle) {
-                let Some((address, _)) = variable.managed else { continue };
+                let Some((address, _)) = variable.managed.filter(|_| variable.is_indirect) else {
+                    continue;
+                };
                 let pointer = module.variable(&variable.name.to_string_lossy());
                 pointer.and_then(|it| it.write(0, &address.0.to_le_bytes())).map_err(load_error)?;
             }
@@ -208,7 +236,7 @@ impl Runtime {
 
     /// The address and size of the variable that a host address stands for.
     pub fn symbol(&self, symbol: usize) -> Result<(u64, usize)> {
-        let &Variable { binary, name, managed } =
+        let &Variable { binary, name, managed, .. } =
             self.code.read().variables.get(Handle::fixed(symbol))?;
         match managed {
             Some((address, bytes)) => Ok((address.0, bytes)),
@@ -228,6 +256,11 @@ impl Runtime {
             )));
         }
         Ok(address + offset as u64)
+    }
+
+    /// The binary that holds a kernel.
+    pub fn binary_of(&self, function: FunctionHandle) -> Result<ModuleHandle> {
+        Ok(self.code.read().functions.get(function)?.binary)
     }
 
     /// The address of a kernel's name, which lasts as long as its binary.

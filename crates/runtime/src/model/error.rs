@@ -26,6 +26,7 @@ pub enum Code {
     NotFound = 500,
     NotReady = 600,
     IllegalAddress = 700,
+    Assert = 710,
     AlreadyRegistered = 712,
     NotRegistered = 713,
     LaunchFailure = 719,

@@ -1,6 +1,7 @@
 //! The host's own memory and threads, as far as the runtime must touch them.
 #![allow(unsafe_code)]
 
+use std::mem::MaybeUninit;
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{process, ptr, slice};
@@ -89,4 +90,17 @@ pub fn memory_bytes() -> usize {
     // SAFETY: `sysconf` has no conditions.
     unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) as i64 }
         .cast_unsigned() as usize
+}
+
+/// Keeps the executable or library that holds `address` loaded for good, and gives its base.
+pub fn keep_library_of(address: usize) -> usize {
+    let mut info = MaybeUninit::zeroed();
+    // SAFETY: `dladdr` only looks the address up, zeros are a valid `Dl_info`, and with these flags
+    // `dlopen` loads nothing.
+    unsafe {
+        libc::dladdr(address as *const _, info.as_mut_ptr());
+        let info = info.assume_init();
+        libc::dlopen(info.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE);
+        info.dli_fbase as usize
+    }
 }

@@ -150,13 +150,23 @@ impl Runtime {
     /// Lets kernels use memory of the program.
     pub fn register_memory(&self, address: u64, bytes: usize, flags: u32) -> Result {
         self.ensure_capture_allows_unordered_calls()?;
-        let range = HostRange::new(DeviceAddress(address), bytes).filter(|_| bytes != 0);
+        self.lend(DeviceAddress(address), bytes, MemoryKind::Registered, flags)
+    }
+
+    pub(super) fn lend(
+        &self,
+        address: DeviceAddress,
+        bytes: usize,
+        kind: MemoryKind,
+        flags: u32,
+    ) -> Result {
+        let range = HostRange::new(address, bytes).filter(|_| bytes != 0);
         let start = match range.ok_or(Code::InvalidValue)?.lend(self.memory()) {
             Ok(start) => start,
             Err(MemoryError::Overlap { .. }) => return Err(Code::AlreadyRegistered.into()),
             Err(error) => return Err(Code::InvalidValue.because(error)),
         };
-        self.note(start, bytes, MemoryKind::Registered, flags);
+        self.note(start, bytes, kind, flags);
         Ok(())
     }
 

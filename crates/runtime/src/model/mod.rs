@@ -30,7 +30,7 @@ pub use self::code::{FunctionHandle, ModuleHandle};
 pub use self::error::{Code, Error, Result};
 pub use self::event::EventHandle;
 pub use self::handle::Handle;
-pub use self::host::has_lost_threads;
+pub use self::host::{has_lost_threads, keep_library_of};
 
 /// The state of the process's one device.
 pub struct Runtime {
@@ -78,14 +78,13 @@ impl Runtime {
     /// Fails if work on the device has faulted.
     pub fn health(&self) -> Result {
         let number = self.failure.load(Ordering::Acquire);
-        let faults = [Code::IllegalAddress, Code::LaunchFailure];
+        let faults = [Code::IllegalAddress, Code::Assert, Code::LaunchFailure];
         faults.into_iter().try_for_each(|code| code.unless(code as u32 != number))
     }
 
     /// Reports that queued work went wrong, and stops all later work.
-    fn fail(&self, is_access: bool, message: &str) {
+    fn fail(&self, code: Code, message: &str) {
         report::fault(message);
-        let code = if is_access { Code::IllegalAddress } else { Code::LaunchFailure };
         self.failure.store(code as u32, Ordering::Release);
         raw::cancel_launches(&self.device);
     }

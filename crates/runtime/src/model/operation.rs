@@ -8,7 +8,10 @@ use wavelift_device::raw::{DeviceAddress, MemoryError, ReadyLaunch};
 use wavelift_device::{Error as DeviceError, FaultKind};
 
 use super::transfer::{Fill, Transfer};
-use super::{EventHandle, FunctionHandle, Result, Runtime, report};
+use super::{Code, EventHandle, FunctionHandle, Result, Runtime, report};
+
+/// The words with which `assert` in our CUDA headers stops a launch.
+const CUDA_ASSERTION: &str = "an assertion failed in device code";
 
 /// One piece of work, whose arguments have been checked.
 #[derive(Clone)]
@@ -111,7 +114,10 @@ impl Operation {
             }
         };
         if let Err(problem) = outcome {
-            runtime.fail(true, &format!("memory was gone when a stream came to use it: {problem}"));
+            runtime.fail(
+                Code::IllegalAddress,
+                &format!("memory was gone when a stream came to use it: {problem}"),
+            );
         }
     }
 }
@@ -122,9 +128,15 @@ fn run_launch(launch: &ReadyLaunch, runtime: &Runtime) {
         Err(DeviceError::Fault(fault)) => match fault.kind() {
             // Another stream's fault ended it, and has been reported.
             FaultKind::Cancelled => {}
-            kind => runtime.fail(kind == FaultKind::Access, &fault.to_string()),
+            FaultKind::Access => runtime.fail(Code::IllegalAddress, &fault.to_string()),
+            _ => {
+                let message = fault.to_string();
+                let is_assertion = message.contains(CUDA_ASSERTION);
+                runtime
+                    .fail(if is_assertion { Code::Assert } else { Code::LaunchFailure }, &message);
+            }
         },
-        Err(error) => runtime.fail(false, &error.to_string()),
+        Err(error) => runtime.fail(Code::LaunchFailure, &error.to_string()),
     }
 }
 

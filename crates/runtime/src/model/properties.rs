@@ -21,6 +21,16 @@ pub const MOST_SHARED_BYTES: u32 = limits::MOST_SHARED_BYTES;
 pub const THREADS_OF_A_MULTIPROCESSOR: u32 = limits::RESIDENT_THREADS / MULTIPROCESSORS;
 /// The most blocks that are resident on one compute unit.
 pub const BLOCKS_OF_A_MULTIPROCESSOR: u32 = limits::RESIDENT_BLOCKS / MULTIPROCESSORS;
+/// The registers of a block, and of a compute unit.
+pub const REGISTERS: i32 = 64 << 10;
+/// The rate of every clock.
+pub const KILOHERTZ: i32 = 1_000_000;
+/// The width of the memory's bus.
+pub const BUS_BITS: i32 = 256;
+/// The size of the last cache.
+pub const CACHE_BYTES: i32 = 2 << 20;
+/// The device's identity.
+pub const UUID: [u8; 16] = *b"wavelift00000000";
 /// The priorities of streams, from the greatest to the least.
 pub const PRIORITIES: std::ops::RangeInclusive<i32> = -1..=1;
 
@@ -30,6 +40,8 @@ pub struct Settings {
     pub stack_bytes: u32,
     /// The size that the program wants for device `malloc`, which in fact grows as it must.
     pub heap_bytes: usize,
+    /// The size that it wants for the buffer of device `printf`, which needs none.
+    pub printf_bytes: usize,
     /// How the host should wait, which changes nothing.
     pub flags: u32,
 }
@@ -37,7 +49,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let stack_bytes = wavelift_device::raw::LaunchOptions::default().stack_bytes;
-        Self { stack_bytes, heap_bytes: 8 << 20, flags: 0 }
+        Self { stack_bytes, heap_bytes: 8 << 20, printf_bytes: 1 << 20, flags: 0 }
     }
 }
 

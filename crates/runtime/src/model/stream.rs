@@ -1,6 +1,6 @@
 //! Streams, and the order that the default stream imposes on the others.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ pub type StreamHandle = Handle<Stream>;
 /// The default stream, also in code that was built for one default stream in each thread.
 const LEGACY: StreamHandle = Handle::fixed(1);
 /// The calling thread's own default stream.
-pub const PER_THREAD: StreamHandle = Handle::fixed(2);
+const PER_THREAD: StreamHandle = Handle::fixed(2);
 
 /// What a stream was created with.
 #[derive(Clone, Copy, Default)]
@@ -66,6 +66,15 @@ struct ThreadEnd {
 
 thread_local! {
     static THREAD_END: OnceCell<ThreadEnd> = const { OnceCell::new() };
+    static IS_NULL_OWN: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `body`, in which the null stream is [`PER_THREAD`] if `is_own`.
+pub fn with_null_as_own_stream<T>(is_own: bool, body: impl FnOnce() -> T) -> T {
+    IS_NULL_OWN.set(is_own);
+    let result = body();
+    IS_NULL_OWN.set(false);
+    result
 }
 
 impl Drop for ThreadEnd {
@@ -126,7 +135,7 @@ impl Runtime {
         let own_stream = THREAD_END.try_with(|end| {
             end.get_or_init(|| ThreadEnd { runtime: self, own_stream: Handle::fresh() }).own_stream
         });
-        if handle == PER_THREAD
+        if (handle == PER_THREAD || handle == Handle::NULL && IS_NULL_OWN.get())
             && let Ok(own) = own_stream
         {
             if self.streams.read().live.get(own).is_err() {
@@ -176,19 +185,22 @@ impl Runtime {
     ) -> Result<Mark> {
         let guarded = move || {
             if panic::catch_unwind(AssertUnwindSafe(job)).is_err() {
-                self.fail(false, "internal error while running a stream's work; please report it");
+                self.fail(
+                    Code::LaunchFailure,
+                    "internal error while running a stream's work; please report it",
+                );
             }
         };
         position.queue.submit(position.after, Box::new(guarded))
     }
 
     /// Adds work to a stream, or to the graph that the stream captures.
-    pub fn enqueue(&'static self, stream: StreamHandle, operation: Operation) -> Result {
-        let stream = self.resolve(stream)?;
+    pub fn enqueue(&'static self, handle: StreamHandle, operation: Operation) -> Result {
+        let stream = self.resolve(handle)?;
         let Some(operation) = self.capture(stream, operation)? else { return Ok(()) };
         // The program may reuse pageable memory as soon as the call returns.
         if matches!(&operation, Operation::Copy(copy) if copy.is_pageable()) {
-            return self.perform(stream, operation);
+            return self.perform(handle, operation);
         }
         self.dispatch(stream, operation)
     }

@@ -14,8 +14,8 @@ use crate::whole_file::WholeFile;
 static CARRIED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.so"));
 const CARRIED_NAME: &str = concat!("runtime-", env!("WAVELIFT_RUNTIME_HASH"), ".so");
 
-/// The names under which programs open the HIP library. The first is its soname.
-const LINK_NAMES: [&str; 2] = ["libamdhip64.so.5", "libamdhip64.so"];
+/// The names under which programs open the runtime library. The first is its soname.
+const LINK_NAMES: [&str; 3] = ["libamdhip64.so.5", "libamdhip64.so", "libwavelift_cudart.so.1"];
 
 /// Makes `program` and its children load the runtime, through links in the private `folder`.
 pub fn substitute(program: &mut Command, folder: &Path) -> Result<()> {

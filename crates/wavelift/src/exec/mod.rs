@@ -14,10 +14,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::{env, io};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use nix::sys::signal::Signal;
 use tempfile::TempDir;
-use wavelift_device::{session, text};
+use wavelift_device::{raw, session, text};
 
 use self::child::Child;
 use self::listener::Listener;
@@ -67,6 +67,8 @@ impl Exec {
     }
 
     fn supervise(&self, report: &mut Report) -> Result<ExitStatus> {
+        let path = Path::new(&self.command[0]);
+        ensure!(!raw::is_built_by_nvcc(path), "{}: {}", path.display(), raw::BUILT_BY_NVCC);
         let folder = private_folder().context("cannot make a temporary folder")?;
         let socket = folder.path().join("socket");
         let mut listener = Listener::bind(&socket).context("cannot listen for the runtime")?;

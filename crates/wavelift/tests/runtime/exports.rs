@@ -41,7 +41,7 @@ fn exports(library: &Path) -> BTreeMap<String, String> {
     list(&["--demangle"]).into_iter().zip(list(&[])).collect()
 }
 
-fn own_exports() -> BTreeMap<String, String> {
+pub fn own_exports() -> BTreeMap<String, String> {
     exports(&Path::new(env!("CARGO_BIN_EXE_wavelift")).with_file_name("libwavelift_runtime.so"))
 }
 
@@ -56,9 +56,9 @@ fn sources() -> BTreeMap<String, String> {
 /// The exported names, by the file that defines them: as a function or else through a macro.
 fn names_by_file() -> BTreeMap<String, Vec<String>> {
     let (sources, mut names) = (sources(), BTreeMap::<_, Vec<_>>::new());
-    for name in own_exports().into_keys() {
+    for name in own_exports().into_keys().filter(|name| !name.contains("cuda")) {
         let defines = |text: &str| text.contains(&format!("fn {name}("));
-        let lists = |text: &str| text.split([' ', '\n', ';']).any(|word| word == name);
+        let lists = |text: &str| text.split([' ', '\n', ';', '(']).any(|word| word == name);
         let file = sources
             .iter()
             .find(|it| defines(it.1))

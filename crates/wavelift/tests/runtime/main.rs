@@ -1,4 +1,4 @@
-//! The HIP calls, tested through programs that hipcc builds.
+//! The runtime library, tested through programs that hipcc and `wavelift cc` build.
 //!
 //! A program in `sources` checks its own results. The tests here check what wavelift says too.
 

@@ -1,0 +1,134 @@
+//! Code that shares one image of variables, in any input language. Only this picks a front end.
+
+use std::sync::Arc;
+
+use wavelift_amd::AmdFrontEnd;
+use wavelift_amd::loader::{self, ArgumentKind, CodeObject, Hidden, LoadError, SymbolKind};
+use wavelift_ir::FrontEnd;
+use wavelift_llvm_input::{self as llvm, IrFrontEnd, KernelSignature};
+
+use crate::KernelInfo;
+
+/// A code object, or a module of LLVM IR.
+#[derive(Clone)]
+pub(crate) enum Unit {
+    Machine(Arc<CodeObject>),
+    Ir(Arc<llvm::Program>),
+}
+
+/// A kernel of a unit.
+pub(crate) enum Entry<'a> {
+    Machine(&'a Arc<CodeObject>, &'a loader::Kernel),
+    Ir(&'a Arc<llvm::Program>, &'a KernelSignature),
+}
+
+/// A kernel as the engines take it, and what its launches must provide.
+pub(crate) struct Opened {
+    pub info: KernelInfo,
+    pub front_end: Arc<dyn FrontEnd>,
+    pub needs: Needs,
+}
+
+pub(crate) struct Needs {
+    pub host_calls: bool,
+    pub heap_state: bool,
+    /// Whether it reads the number of threads along an axis of the grid as 32 bits.
+    pub short_axes: bool,
+}
+
+impl Unit {
+    pub fn kernels(&self) -> Result<Vec<Entry<'_>>, LoadError> {
+        Ok(match self {
+            Self::Machine(object) => {
+                object.kernels()?.iter().map(|it| Entry::Machine(object, it)).collect()
+            }
+            Self::Ir(module) => module.kernels().iter().map(|it| Entry::Ir(module, it)).collect(),
+        })
+    }
+
+    pub fn kernel(&self, symbol: &str) -> Result<Option<Entry<'_>>, LoadError> {
+        match self {
+            Self::Machine(object) => {
+                Ok(object.kernel(symbol)?.map(|it| Entry::Machine(object, it)))
+            }
+            Self::Ir(_) => Ok(self.kernels()?.into_iter().find(|entry| entry.symbol() == symbol)),
+        }
+    }
+
+    /// A variable's offset in the image, and its size.
+    pub fn variable(&self, symbol: &str) -> Result<Option<(u64, u64)>, LoadError> {
+        Ok(match self {
+            Self::Machine(object) => {
+                let variable = object.symbol(symbol)?.filter(|it| it.kind == SymbolKind::Object);
+                variable.map(|it| (it.address, it.size))
+            }
+            Self::Ir(module) => module.variable(symbol),
+        })
+    }
+
+    pub fn image_size(&self) -> usize {
+        match self {
+            Self::Machine(object) => object.image_size(),
+            Self::Ir(module) => module.image_size(),
+        }
+    }
+
+    pub fn write_image(&self, base: u64, image: &mut [u8]) -> Result<(), LoadError> {
+        match self {
+            Self::Machine(object) => object.write_image(base, image)?,
+            Self::Ir(module) => module.write_image(base, image),
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Entry<'a> {
+    pub fn symbol(&self) -> &'a str {
+        match self {
+            Self::Machine(_, kernel) => &kernel.name,
+            Self::Ir(_, signature) => &signature.name,
+        }
+    }
+
+    pub fn info(&self) -> KernelInfo {
+        match self {
+            Self::Machine(_, kernel) => KernelInfo::of_machine_code(kernel),
+            // Only lowering tells which variables a kernel reaches.
+            Self::Ir(..) => self.open(0).info,
+        }
+    }
+
+    pub fn open(&self, image_base: u64) -> Opened {
+        match *self {
+            Self::Machine(object, kernel) => {
+                let takes = |hidden| {
+                    kernel
+                        .arguments
+                        .iter()
+                        .flatten()
+                        .any(|it| it.kind == ArgumentKind::Hidden(hidden))
+                };
+                let (host_calls, heap_state) = (takes(Hidden::HostcallBuffer), takes(Hidden::Heap));
+                Opened {
+                    info: self.info(),
+                    front_end: Arc::new(AmdFrontEnd::new(object.clone(), image_base, kernel)),
+                    needs: Needs { host_calls, heap_state, short_axes: true },
+                }
+            }
+            Self::Ir(module, signature) => {
+                let front_end = IrFrontEnd::new(module.clone(), image_base, signature);
+                let is_amd = module.target() == llvm::Target::Amdgcn;
+                let host_calls = front_end.calls_host();
+                Opened {
+                    info: KernelInfo::of_ir(front_end.kernel(), signature.argument_bytes),
+                    front_end: Arc::new(front_end),
+                    needs: Needs {
+                        host_calls,
+                        heap_state: host_calls && is_amd,
+                        short_axes: is_amd,
+                    },
+                }
+            }
+        }
+    }
+}
