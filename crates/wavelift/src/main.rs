@@ -1,6 +1,8 @@
 //! The `wavelift` command.
 
 mod asm;
+mod cache;
+mod cc;
 mod dis;
 mod exec;
 mod info;
@@ -27,6 +29,7 @@ const WRONG_CALL: u8 = 2;
 enum Command {
     Exec(exec::Exec),
     Run(run::Run),
+    Cc(cc::Cc),
     Info(info::Info),
     Dis(dis::Dis),
     Asm(asm::Asm),
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Exec(command) => command.perform(),
         Command::Run(command) => command.perform(),
+        Command::Cc(command) => command.perform(),
         Command::Info(command) => command.perform(),
         Command::Dis(command) => command.perform(),
         Command::Asm(command) => command.perform(),

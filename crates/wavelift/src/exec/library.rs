@@ -51,16 +51,10 @@ fn locate(private_folder: &Path) -> Result<PathBuf> {
         return Ok(beside);
     }
     // Without a cache that can be written, the library lasts for this run only.
-    let cached = cache_folder().and_then(|cache| unpack(CARRIED, &cache).ok());
+    let cached = crate::cache::folder().and_then(|cache| unpack(CARRIED, &cache).ok());
     cached
         .map_or_else(|| unpack(CARRIED, private_folder), Ok)
         .context("cannot unpack the runtime library")
-}
-
-fn cache_folder() -> Option<PathBuf> {
-    let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    std::path::absolute(chosen.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("wavelift"))
-        .ok()
 }
 
 /// Leaves `library` in `folder`. A file that is there already counts only if it is the same.

@@ -1,0 +1,2 @@
+// An older name for a part of the runtime header.
+#include "cuda_runtime.h"

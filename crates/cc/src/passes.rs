@@ -1,0 +1,339 @@
+//! Runs clang's passes over the sources, and links.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::clang::{self, Clang};
+use crate::options::{Goal, Input, Language, Options};
+use crate::toolkit::Toolkit;
+use crate::{Error, RELEASE, architecture};
+
+/// Both passes over CUDA source. clang always targets one architecture, so that every release takes
+/// the same builtins; only `__CUDA_ARCH__` follows the user's choice.
+const CUDA_FLAGS: &[&str] = &[
+    "--cuda-gpu-arch=sm_80",
+    "--cuda-feature=+ptx78",
+    "-nocudainc",
+    "-nocudalib",
+    "--cuda-path=/dev/null",
+    "--no-offload-new-driver",
+    "-Xclang",
+    "-target-sdk-version=12.0",
+];
+/// What nvcc and GCC take, and clang would refuse or remark on.
+const LENIENT_FLAGS: &[&str] = &[
+    "-Wno-unknown-warning-option",
+    "-Wno-c++11-narrowing",
+    "-Wno-register",
+    "-Wno-reserved-user-defined-literal",
+    "-Wno-missing-template-arg-list-after-template-kw",
+    "-Wno-vla-cxx-extension",
+    "-Wno-pass-failed",
+];
+/// Lanes are the vector, so code within a thread stays scalar. Products fuse where the source
+/// shows it, and so alike on every engine.
+const DEVICE_FLAGS: &[&str] = &[
+    "--cuda-device-only",
+    "-O3",
+    "-fno-vectorize",
+    "-fno-slp-vectorize",
+    "-fno-math-errno",
+    "-ffp-contract=on",
+    "-U__CUDA_ARCH__",
+];
+/// How clang's releases refuse a launch from device code.
+const DEVICE_LAUNCH_ERRORS: [&str; 3] = [
+    "reference to __global__ function",
+    "call to __global__ function from __",
+    "kernel launch from __device__ or __global__ function",
+];
+
+pub struct Build<'a> {
+    options: &'a Options,
+    clang: Clang,
+    toolkit: Toolkit,
+    architecture: u32,
+    scratch: TempDir,
+}
+
+impl<'a> Build<'a> {
+    pub fn new(options: &'a Options, clang: Clang, toolkit: Toolkit) -> Result<Self, Error> {
+        let scratch = tempfile::tempdir().map_err(Error::file("write to", std::env::temp_dir()))?;
+        let architecture = architecture::choose(&options.architectures);
+        Ok(Self { options, clang, toolkit, architecture, scratch })
+    }
+
+    pub fn run(&self) -> Result<(), Error> {
+        if self.options.is_verbose {
+            self.describe_toolkit();
+        }
+        if self.files().next().is_none() {
+            return Err(Error::Usage("no input file; `wavelift cc --help` shows the usage".into()));
+        }
+        for file in self.files().filter(|_| !self.options.is_dry_run) {
+            fs::metadata(file).map_err(Error::file("read", file))?;
+            if self.options.output.as_deref().is_some_and(|output| is_same_file(output, file)) {
+                return Err(Error::Usage(format!("`-o` would overwrite {}", file.display())));
+            }
+        }
+        match self.options.goal {
+            Goal::Objects => self.for_each_source("o", Self::compile),
+            Goal::DeviceIr => self.for_each_source("ll", |build, source, _, output| {
+                build.compile_device_code(source, output)
+            }),
+            Goal::Preprocess(flag) => self.preprocess(flag),
+            Goal::DeviceLink => self.link_device_code(),
+            Goal::Archive => self.archive(),
+            _ => self.link(),
+        }
+    }
+
+    /// The lines from which CMake learns where the toolkit is.
+    fn describe_toolkit(&self) {
+        eprintln!("#$ TOP={}", self.toolkit.root().display());
+        eprintln!("#$ PATH={}", self.toolkit.root().join("bin").display());
+        eprintln!("#$ INCLUDES=\"-I{}\"", self.toolkit.headers().display());
+        eprintln!("#$ LIBRARIES=\"-L{}\"", self.toolkit.libraries().display());
+        eprintln!("#$ DEVICE= -arch compute_{}", self.architecture);
+    }
+
+    fn files(&self) -> impl Iterator<Item = &'a Path> {
+        self.options.inputs.iter().filter_map(|input| match input {
+            Input::File(path) => Some(path.as_path()),
+            Input::LinkerFlag(_) => None,
+        })
+    }
+
+    fn sources(&self) -> Result<Vec<(&'a Path, Language)>, Error> {
+        let with_language = |path| Some((path, self.options.language_of(path)?));
+        let sources: Vec<_> = self.files().filter_map(with_language).collect();
+        match sources.len() {
+            0 => Err(Error::Usage("no input is a source; `-x cu` takes any name as CUDA".into())),
+            2.. if self.options.output.is_some() => {
+                Err(Error::Usage("`-o` names one file, but each source gives its own".into()))
+            }
+            _ => Ok(sources),
+        }
+    }
+
+    fn for_each_source(
+        &self,
+        extension: &str,
+        make: impl Fn(&Self, &Path, Language, &Path) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.sources()?.into_iter().try_for_each(|(source, language)| {
+            let name = Path::new(source.file_name().unwrap_or_default()).with_extension(extension);
+            make(self, source, language, self.options.output.as_deref().unwrap_or(&name))
+        })
+    }
+
+    fn preprocess(&self, flag: &str) -> Result<(), Error> {
+        self.sources()?.into_iter().try_for_each(|(source, language)| {
+            let mut command = self.host_pass(source, language);
+            command.arg(flag).args(&self.options.dependencies);
+            if let Some(output) = &self.options.output {
+                command.arg("-o").arg(output);
+            }
+            self.perform(&mut command, "preprocess", source)
+        })
+    }
+
+    /// What all passes over `source` share.
+    fn pass(&self, source: &Path, language: Language) -> Command {
+        let mut command = self.clang.command();
+        let (major, minor) = RELEASE;
+        command.args(LENIENT_FLAGS).arg("-isystem").arg(self.toolkit.headers());
+        command.args(["-D__NVCC__", "-D__CUDACC_VER_BUILD__=0"]);
+        command.arg(format!("-D__CUDACC_VER_MAJOR__={major}"));
+        command.arg(format!("-D__CUDACC_VER_MINOR__={minor}"));
+        if language == Language::Cuda {
+            command.args(CUDA_FLAGS).args(["-include", "wavelift/prelude.h"]);
+            command.arg(format!("-D__CUDA_ARCH_LIST__={}0", self.architecture));
+            if self.options.is_relocatable {
+                // Not `__CUDACC_RDC__`, which libraries take as leave to launch from device code.
+                command.arg("-fgpu-rdc");
+                // Both passes give a file's static kernels and variables this suffix.
+                command.arg(format!(
+                    "-cuid={:?}",
+                    (source, &self.options.output, &self.options.common)
+                ));
+            }
+        }
+        if let Some(standard) = self.options.standard.as_ref().filter(|_| language != Language::C) {
+            command.arg(format!("-std={standard}"));
+        }
+        let name = match language {
+            Language::Cuda => "cuda",
+            Language::Cpp => "c++",
+            Language::C => "c",
+        };
+        command.args(&self.options.common).args(["-x", name]).arg(source);
+        command
+    }
+
+    fn host_pass(&self, source: &Path, language: Language) -> Command {
+        let mut command = self.pass(source, language);
+        command.args((language == Language::Cuda).then_some("--cuda-host-only"));
+        command.args(&self.options.host);
+        command
+    }
+
+    fn compile_device_code(&self, source: &Path, output: &Path) -> Result<(), Error> {
+        let mut command = self.pass(source, Language::Cuda);
+        command.args(DEVICE_FLAGS).arg(format!("-D__CUDA_ARCH__={}0", self.architecture));
+        // The host's pass sees the same source, and gives the warnings once.
+        command.args(&self.options.device).args(["-w", "-emit-llvm", "-S", "-o"]).arg(output);
+        let log = self.scratch.path().join("device.log");
+        command.stderr(fs::File::create(&log).map_err(Error::file("write", &log))?);
+        let outcome = self.perform(&mut command, "compile the device code of", source);
+        let messages = fs::read(&log).map_err(Error::file("read", &log))?;
+        let messages = String::from_utf8_lossy(&messages);
+        eprint!("{messages}");
+        let is_launch = DEVICE_LAUNCH_ERRORS.iter().any(|words| messages.contains(words));
+        outcome.map_err(|error| if is_launch { Error::DeviceLaunch(source.into()) } else { error })
+    }
+
+    fn compile(&self, source: &Path, language: Language, object: &Path) -> Result<(), Error> {
+        let mut command = self.host_pass(source, language);
+        command.args(self.dependency_flags(object));
+        if language == Language::Cuda {
+            let embedded = self.scratch.path().join("device.ll");
+            self.compile_device_code(source, &embedded)?;
+            self.rewrite(&embedded, |ir| with_header(ir, self.architecture))?;
+            command.args(["-Xclang", "-fcuda-include-gpubinary", "-Xclang"]).arg(embedded);
+            if self.options.is_relocatable {
+                let host = self.scratch.path().join("host.ll");
+                command.args(["-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S", "-o"]);
+                self.perform(command.arg(&host), "compile", source)?;
+                self.rewrite(&host, |ir| register_without_device_link(ir).into_bytes())?;
+                command = self.clang.command();
+                command.args(&self.options.host).arg(host);
+            }
+        }
+        self.perform(command.args(["-c", "-o"]).arg(object), "compile", source)
+    }
+
+    /// Names the object and its `.d` file, which clang would take from the output of its pass.
+    fn dependency_flags(&self, object: &Path) -> Vec<PathBuf> {
+        let given = &self.options.dependencies;
+        let mut flags: Vec<PathBuf> = given.iter().map(Into::into).collect();
+        for (flag, default) in [("-MT", object.to_owned()), ("-MF", object.with_extension("d"))] {
+            if !given.is_empty() && !given.iter().any(|word| word == flag) {
+                flags.extend([flag.into(), default]);
+            }
+        }
+        flags
+    }
+
+    /// Compiles the sources, and gives the inputs with objects in their place.
+    fn objects(&self) -> Result<Vec<PathBuf>, Error> {
+        let object = |(index, input): (usize, &Input)| match input {
+            Input::LinkerFlag(flag) => Ok(flag.into()),
+            Input::File(path) => {
+                let Some(language) = self.options.language_of(path) else {
+                    return Ok(path.clone());
+                };
+                let stem = path.file_stem().unwrap_or_default().display();
+                let object = self.scratch.path().join(format!("{stem}-{index}.o"));
+                self.compile(path, language, &object).map(|()| object)
+            }
+        };
+        self.options.inputs.iter().enumerate().map(object).collect()
+    }
+
+    fn link(&self) -> Result<(), Error> {
+        let (output, libraries) = (self.output("a.out"), self.toolkit.libraries());
+        let mut command = self.clang.command();
+        command.args(&self.options.host).args(self.objects()?).arg("-o").arg(output);
+        command.arg(format!("-L{}", libraries.display()));
+        if !self.options.omits_runtime {
+            command.args(["-lcudadevrt", "-lcudart_static", "-lrt", "-lpthread", "-ldl"]);
+            command.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(libraries);
+        }
+        self.perform(&mut command, "link", output)
+    }
+
+    /// The runtime links device code as it loads it, so this object has nothing to hold.
+    fn link_device_code(&self) -> Result<(), Error> {
+        let output = self.output("a_dlink.o");
+        let mut command = self.clang.command();
+        self.perform(
+            command.args(["-x", "c", "/dev/null", "-c", "-o"]).arg(output),
+            "write",
+            output,
+        )
+    }
+
+    fn archive(&self) -> Result<(), Error> {
+        let output = self.output("a.a");
+        let mut command = self.clang.command();
+        command.arg("--emit-static-lib").args(self.objects()?).arg("-o").arg(output);
+        self.perform(&mut command, "write", output)
+    }
+
+    fn output(&self, default: &'static str) -> &'a Path {
+        self.options.output.as_deref().unwrap_or(Path::new(default))
+    }
+
+    fn rewrite(&self, path: &Path, change: impl FnOnce(&str) -> Vec<u8>) -> Result<(), Error> {
+        if self.options.is_dry_run {
+            return Ok(());
+        }
+        let text = fs::read_to_string(path).map_err(Error::file("read", path))?;
+        fs::write(path, change(&text)).map_err(Error::file("write", path))
+    }
+
+    fn perform(&self, command: &mut Command, verb: &str, file: &Path) -> Result<(), Error> {
+        if self.options.is_verbose {
+            eprintln!("#$ {}", shown(command));
+        }
+        if self.options.is_dry_run {
+            return Ok(());
+        }
+        clang::run(command, || format!("{verb} {}", file.display()))
+    }
+}
+
+fn is_same_file(first: &Path, second: &Path) -> bool {
+    fs::canonicalize(first).is_ok_and(|first| fs::canonicalize(second).is_ok_and(|x| x == first))
+}
+
+/// A command as a shell would take it. CMake looks for the `-L` of `LIBRARIES` in double quotes.
+fn shown(command: &Command) -> String {
+    let quoted = |word: &OsStr| {
+        let word = word.to_string_lossy();
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "+,-./=_".contains(c);
+        if word.chars().all(is_plain) && !word.starts_with("-L") {
+            return word.into_owned();
+        }
+        let escaped = ['\\', '"', '$', '`'].iter().fold(word.into_owned(), |word, special| {
+            word.replace(*special, &format!("\\{special}"))
+        });
+        format!("\"{escaped}\"")
+    };
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    words.map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+/// The file that a program embeds. clang's wrapper gives the runtime only a pointer to it.
+fn with_header(ir: &str, architecture: u32) -> Vec<u8> {
+    let ir = format!("; sm_{architecture}\n{ir}");
+    [b"WAVELIFT", &(ir.len() as u64).to_le_bytes(), ir.as_bytes()].concat()
+}
+
+/// Makes host IR call the runtime, in place of a function for this one file that a device link
+/// would define.
+fn register_without_device_link(ir: &str) -> String {
+    const CALL: &str = "@__cudaRegisterLinkedBinary";
+    let declared = ir
+        .lines()
+        .filter(|line| line.starts_with("declare "))
+        .find_map(|line| Some(line.split_once(CALL)?.1.split_once('(')?.0));
+    let Some(id) = declared else { return ir.to_owned() };
+    ir.replace(&format!("{CALL}{id}("), &format!("{CALL}("))
+        .replace(&format!("@__fatbinwrap{id} = "), &format!("@__fatbinwrap{id} = internal "))
+}

@@ -1,0 +1,185 @@
+//! Lays out a folder that is shaped like CUDA's toolkit, of our own files.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use include_dir::{Dir, DirEntry, include_dir};
+
+use crate::Error;
+use crate::clang::{self, Clang};
+
+static HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/include");
+
+/// The name under which `wavelift exec` provides the runtime library.
+const SONAME: &str = "libwavelift_cudart.so.1";
+/// The calls that clang writes into a program, and no header declares.
+const REGISTRATION: [&str; 8] = [
+    "__cudaRegisterFatBinary",
+    "__cudaRegisterFatBinaryEnd",
+    "__cudaRegisterLinkedBinary",
+    "__cudaRegisterFunction",
+    "__cudaRegisterVar",
+    "__cudaUnregisterFatBinary",
+    "__cudaPushCallConfiguration",
+    "__cudaPopCallConfiguration",
+];
+/// Parts of CUDA that are left out: what they are, and their headers.
+const MISSING: &[(&str, &[&str])] = &[
+    (
+        "the cuda/ headers (libcu++)",
+        &[
+            "cuda/annotated_ptr",
+            "cuda/atomic",
+            "cuda/barrier",
+            "cuda/cmath",
+            "cuda/functional",
+            "cuda/latch",
+            "cuda/pipeline",
+            "cuda/ptx",
+            "cuda/semaphore",
+            "cuda/std/array",
+            "cuda/std/atomic",
+            "cuda/std/barrier",
+            "cuda/std/bit",
+            "cuda/std/cassert",
+            "cuda/std/chrono",
+            "cuda/std/climits",
+            "cuda/std/cmath",
+            "cuda/std/complex",
+            "cuda/std/cstddef",
+            "cuda/std/cstdint",
+            "cuda/std/functional",
+            "cuda/std/limits",
+            "cuda/std/span",
+            "cuda/std/tuple",
+            "cuda/std/type_traits",
+            "cuda/std/utility",
+        ],
+    ),
+    (
+        "NVIDIA's closed libraries",
+        &[
+            "cublas.h",
+            "cublas_v2.h",
+            "cublasLt.h",
+            "cudnn.h",
+            "cufft.h",
+            "curand.h",
+            "curand_kernel.h",
+            "cusolverDn.h",
+            "cusparse.h",
+            "npp.h",
+            "nvrtc.h",
+        ],
+    ),
+    ("graphics", &["cuda_gl_interop.h"]),
+];
+
+pub struct Toolkit {
+    root: PathBuf,
+}
+
+impl Toolkit {
+    /// Finds the folder under `cache`, or makes it. Its name stands for all that it holds.
+    pub fn unpack(cache: &Path, wavelift: &Path, clang: &Clang) -> Result<Self, Error> {
+        let files = files(wavelift);
+        let mut hasher = DefaultHasher::new();
+        files.hash(&mut hasher);
+        let toolkit = Self { root: cache.join(format!("toolkit-{:016x}", hasher.finish())) };
+        if toolkit.root.exists() {
+            return Ok(toolkit);
+        }
+        let unwritable = || Error::file("write to", cache);
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(cache).map_err(unwritable())?;
+        let unfinished = tempfile::tempdir_in(cache).map_err(unwritable())?;
+        write(&files, unfinished.path()).map_err(unwritable())?;
+        let mut link = clang.command();
+        link.current_dir(unfinished.path().join("lib64"));
+        link.args(["-x", "c", "stub.c", "-shared", "-fPIC", "-nostdlib++", "-o", SONAME]);
+        clang::run(link.arg(format!("-Wl,-soname={SONAME}")), || format!("build {SONAME}"))?;
+        match fs::rename(unfinished.path(), &toolkit.root) {
+            // Another job of a parallel build may have been quicker.
+            Err(reason) if !toolkit.root.exists() => Err(unwritable()(reason)),
+            _ => Ok(toolkit),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn headers(&self) -> PathBuf {
+        self.root.join("include")
+    }
+
+    pub fn libraries(&self) -> PathBuf {
+        self.root.join("lib64")
+    }
+}
+
+/// Each file's path within the toolkit, and its contents.
+fn files(wavelift: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let quoted =
+        shlex::bytes::try_quote(wavelift.as_os_str().as_bytes()).expect("a path has no NUL");
+    let script = [b"#!/bin/sh\nexec ", &*quoted, b" cc \"$@\"\n"].concat();
+    // A linker takes a script in place of any library.
+    let runtime = format!("INPUT(-l:{SONAME})\n").into_bytes();
+    let mut files = vec![
+        ("bin/nvcc".into(), script),
+        ("lib64/stub.c".into(), stub().into_bytes()),
+        ("lib64/libcudart_static.a".into(), runtime),
+        ("lib64/libcudadevrt.a".into(), b"!<arch>\n".to_vec()),
+    ];
+    add_headers(&HEADERS, &mut files);
+    for (part, headers) in MISSING {
+        files.extend(headers.iter().map(|header| {
+            let text = format!("#error \"<{header}>: wavelift does not support {part}\"\n");
+            (Path::new("include").join(header), text.into_bytes())
+        }));
+    }
+    files
+}
+
+fn add_headers(folder: &Dir, files: &mut Vec<(PathBuf, Vec<u8>)>) {
+    for entry in folder.entries() {
+        match entry {
+            DirEntry::Dir(folder) => add_headers(folder, files),
+            DirEntry::File(file) => {
+                files.push((Path::new("include").join(file.path()), file.contents().to_vec()));
+            }
+        }
+    }
+}
+
+fn write(files: &[(PathBuf, Vec<u8>)], root: &Path) -> io::Result<()> {
+    for (path, contents) in files {
+        let path = root.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(root))?;
+        fs::write(path, contents)?;
+    }
+    // CMake knows the root of a toolkit by this folder.
+    fs::create_dir_all(root.join("nvvm/libdevice"))?;
+    std::os::unix::fs::symlink(SONAME, root.join("lib64/libcudart.so"))?;
+    fs::set_permissions(root.join("bin/nvcc"), fs::Permissions::from_mode(0o755))
+}
+
+/// The source of the library that programs link with. It has the runtime's names, and runs only
+/// when a program is started without `wavelift exec`.
+fn stub() -> String {
+    let header = HEADERS.get_file("cuda_runtime_api.h").and_then(|file| file.contents_utf8());
+    let is_in_name = |character: char| character.is_ascii_alphanumeric() || character == '_';
+    let declared = header
+        .expect("the header is carried")
+        .split('(')
+        .filter_map(|before| before.rsplit(|character| !is_in_name(character)).next())
+        .filter(|name| name.starts_with("cuda"))
+        .flat_map(|name| ["", "_ptsz", "_ptds"].map(|suffix| format!("{name}{suffix}")));
+    let names: BTreeSet<String> = declared.chain(REGISTRATION.map(String::from)).collect();
+    let mut source = include_str!("stub.c").to_owned();
+    source.extend(names.iter().map(|name| format!("ENTRY({name})\n")));
+    source
+}
