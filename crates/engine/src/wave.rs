@@ -4,7 +4,9 @@ use crate::Observer;
 use crate::fault::WaveFault;
 use crate::kernel::RoutineId;
 use crate::memory::{KnownRanges, Span};
+use rustc_hash::FxBuildHasher;
 use std::collections::TryReserveError;
+use std::hash::BuildHasher;
 
 use std::sync::{Arc, Mutex};
 
@@ -96,7 +98,7 @@ pub(crate) fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 #[repr(C, align(64))]
 struct CacheLine([u8; 64]);
 
@@ -147,6 +149,8 @@ pub(crate) struct Wave {
     pub routine: RoutineId,
     pub frame_owner: FrameOwner,
     frame: Buffer,
+    /// A hash of the frame when it was last asked whether it had changed.
+    fingerprint: u64,
     /// The registers and the private memory: all that is zero when the wave starts.
     state: Buffer,
 }
@@ -175,6 +179,7 @@ impl Wave {
             routine: RoutineId::default(),
             frame_owner: FrameOwner::None,
             frame,
+            fingerprint: 0,
             state,
         })
     }
@@ -182,9 +187,15 @@ impl Wave {
     /// Makes this the start of a wave of another block.
     #[inline]
     pub fn restart(&mut self, entry: RoutineId) {
-        self.routine = entry;
+        (self.routine, self.fingerprint) = (entry, 0);
         (self.header.resume, self.header.steps, self.header.clock_reads) = (0, 0, 0);
         self.state.zero();
+    }
+
+    /// Whether the wave is where it was when this was last asked, with the same frame.
+    pub fn has_stood_still(&mut self) -> bool {
+        let now = FxBuildHasher.hash_one((self.routine.0, self.header.resume, &self.frame.0));
+        std::mem::replace(&mut self.fingerprint, now) == now
     }
 
     /// Makes the frame at least this large. It keeps its contents.

@@ -12,6 +12,7 @@ mod pool;
 #[allow(unsafe_code)]
 mod runner;
 mod share;
+mod waits;
 
 use crate::{Cause, Fault, Hooks, LaunchError, Memory, Options, PreparedKernel, Statistics};
 use job::Job;

@@ -17,8 +17,8 @@ use std::time::{Duration, Instant};
 const POLL_TIME: Duration = Duration::from_micros(100);
 /// LLVM recurses deeply on large functions.
 const STACK_BYTES: usize = 16 << 20;
-/// After this many stalled rounds, a worker offers its core to the thread that it may be waiting for.
-const ROUNDS_PER_OFFER: u32 = 16;
+/// After waiting this long, a worker offers its core to the thread that it may be waiting for.
+const TIME_PER_OFFER: Duration = Duration::from_micros(500);
 
 pub(super) struct Pool {
     this: Weak<Self>,
@@ -166,7 +166,7 @@ impl Pool {
     /// Runs rounds while `goes_on` holds for the open shares, and gives back those that are left.
     fn work(&self, first: Share, goes_on: impl Fn(&[Share]) -> bool) -> Vec<Share> {
         let _control = DefaultFloatControl::set();
-        let (mut shares, mut stalled_rounds) = (vec![first], 0u32);
+        let (mut shares, mut waiting_since) = (vec![first], None);
         while goes_on(&shares) {
             let mut stalled = false;
             let finished = shares.extract_if(.., |share| {
@@ -180,10 +180,12 @@ impl Pool {
             }
             if stalled {
                 self.rebalance(&mut shares);
-                stalled_rounds = stalled_rounds.wrapping_add(1);
-                if stalled_rounds.is_multiple_of(ROUNDS_PER_OFFER) {
-                    thread::yield_now();
-                }
+            }
+            if !stalled || !shares.iter().all(Share::waits) {
+                waiting_since = None;
+            } else if waiting_since.get_or_insert_with(Instant::now).elapsed() > TIME_PER_OFFER {
+                thread::yield_now();
+                waiting_since = None;
             }
         }
         shares

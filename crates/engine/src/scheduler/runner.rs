@@ -2,6 +2,7 @@
 
 use super::binding::Binding;
 use super::job::Job;
+use super::waits::Waits;
 use crate::float_control::Flushing;
 use crate::kernel::{Form, RoutineId, RoutineKey};
 use crate::memory::KnownRanges;
@@ -13,9 +14,6 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 use wavelift_ir::Start;
 
-/// The back edges and jumps that a wave may take before it lets the others run.
-const BUDGET: i32 = 1024;
-
 /// The launch has stopped, and its job knows why.
 #[derive(Debug)]
 pub(super) struct Stopped;
@@ -24,6 +22,7 @@ pub(super) struct Stopped;
 pub(super) struct Runner {
     job: Arc<Job>,
     context: WorkerContext,
+    pub waits: Waits,
     /// By routine id.
     bindings: Vec<Option<Binding>>,
     /// The targets of jumps, which spares the kernel's lock.
@@ -36,7 +35,7 @@ impl Runner {
         let kernel = job.kernel.front_end().kernel();
         let context = WorkerContext {
             block_id: [0; 3],
-            budget: BUDGET,
+            budget: 0,
             shared: null_mut(),
             shared_bytes: job.sizes.shared_bytes,
             private_bytes: job.sizes.private_bytes,
@@ -52,7 +51,7 @@ impl Runner {
             vector_registers: kernel.vector_registers,
         };
         let (bindings, ids, flushing) = Default::default();
-        Self { job: job.clone(), context, bindings, ids, flushing }
+        Self { job: job.clone(), context, waits: Waits::default(), bindings, ids, flushing }
     }
 
     /// What this worker has done for the launch.
@@ -90,7 +89,8 @@ impl Runner {
     /// Runs a wave of the entered block to a barrier, a yield or its end.
     #[inline]
     pub fn run(&mut self, wave: &mut Wave) -> Result<Outcome, Stopped> {
-        self.context.budget = BUDGET;
+        self.context.budget = self.waits.ration();
+        let mut rations = 0;
         loop {
             let Some(Some(binding)) = self.bindings.get_mut(wave.routine.0) else {
                 self.bind(wave.routine)?;
@@ -99,13 +99,18 @@ impl Runner {
             // SAFETY: a share runs only its own job's blocks, and enters each first.
             match unsafe { binding.run(&mut self.context, wave, &mut self.flushing) } {
                 Ok(Outcome::Jump) => self.jump(wave),
+                Ok(Outcome::Yield) if self.context.budget <= 0 => {}
                 Ok(Outcome::Fault) => return Err(self.fault(wave)),
                 Ok(outcome) => return Ok(outcome),
                 Err(error) => return Err(self.out_of_memory(error)),
             }
             self.context.budget -= 1;
             if self.context.budget <= 0 {
-                return Ok(Outcome::Yield);
+                rations += 1;
+                if self.waits.must_yield(wave, rations) {
+                    return Ok(Outcome::Yield);
+                }
+                self.context.budget = self.waits.ration();
             }
         }
     }

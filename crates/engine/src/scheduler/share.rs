@@ -12,7 +12,8 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-/// The most blocks claimed at once.
+/// The most blocks claimed at once. Where each block waits for the one before, workers wait for each
+/// other only once in a batch.
 const LARGEST_BATCH: u64 = 64;
 
 /// What came of a round.
@@ -31,7 +32,7 @@ pub(super) struct Share {
     runner: Runner,
     /// Blocks that are claimed and not started.
     claimed: Range<u64>,
-    batch: u64,
+
     /// Blocks that have yielded, in order.
     residents: Vec<Resident>,
     spare: Vec<Resident>,
@@ -42,7 +43,12 @@ impl Share {
     pub fn open(job: &Arc<Job>) -> Self {
         job.open_share();
         let (runner, residents, spare) = (Runner::new(job), Vec::new(), Vec::new());
-        Self { job: job.clone(), runner, claimed: 0..0, batch: LARGEST_BATCH, residents, spare }
+        Self { job: job.clone(), runner, claimed: 0..0, residents, spare }
+    }
+
+    /// Whether the launch's waves are known to wait, and not only to take long.
+    pub fn waits(&self) -> bool {
+        self.runner.waits.are_known()
     }
 
     pub fn close(self) {
@@ -105,7 +111,7 @@ impl Share {
     #[inline]
     fn next_block(&mut self) -> Option<u64> {
         if self.claimed.is_empty() {
-            self.claimed = self.job.claim(self.batch);
+            self.claimed = self.job.claim(LARGEST_BATCH);
         }
         self.claimed.next()
     }
@@ -120,8 +126,6 @@ impl Share {
         while !self.job.is_stopped() {
             block.restart(self.job.block_position(index), entry);
             if block.turn(&mut self.runner)? == Turn::Yielded {
-                // Such blocks are long or wait for each other, and batches help neither kind.
-                self.batch = 1;
                 self.residents.push(block);
                 return Ok(any_ended);
             }

@@ -78,6 +78,23 @@ fn as_many_blocks_as_are_resident_can_wait_for_each_other() {
 }
 
 #[test]
+fn waves_that_wait_give_way_sooner_than_waves_that_compute() {
+    // Sixty blocks meet twenty times. Whole budgets would take over a million rounds of polling.
+    let text = format!(
+        "wave 64\n entry:\n {POINTER}\n %id = thread_id.x\n %leader = cmp.eq %id, 0\n goto arrive(60)
+        arrive(%all: i32):\n %old = atomic.add.global.4 %cell, %leader, 1\n goto poll
+        poll:\n step\n %count = load.global.4 %cell, true\n %early = cmp.ult %count, %all
+        branch %early, poll, met
+        met:\n %more = add %all, 60\n %again = cmp.ult %all, 1200\n branch %again, arrive(%more), done
+        done:\n end"
+    );
+    let case = Case { grid: [60, 1, 1], buffers: vec![vec![0]], ..Case::parse(&text) };
+    let (buffers, statistics) = case.run_and_count(Way::INTERPRETED).unwrap();
+    assert_eq!(buffers, [[1200]]);
+    assert!(statistics.wave_instructions < 100_000, "{statistics:?}");
+}
+
+#[test]
 fn one_thread_replays_the_schedule_and_the_clock() {
     // Every 1,024 rounds, each wave notes its block and its clock in the next free word.
     let text = format!(

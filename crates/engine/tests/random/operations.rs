@@ -367,7 +367,9 @@ impl Machine {
 
     fn change_mode(&mut self) {
         let bits = self.pick(&[0, 12]);
-        let mode = if self.one_in(3) { self.source(Type::I32, false) } else { self.code.i32(bits) };
+        // Most other modes are slow.
+        let is_any = self.one_in(3) && !self.is_in_long_loop;
+        let mode = if is_any { self.source(Type::I32, false) } else { self.code.i32(bits) };
         self.code.write(Scalar(MODE), mode);
     }
 }
