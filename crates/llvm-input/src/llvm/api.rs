@@ -165,14 +165,10 @@ pub unsafe fn take(message: Message) -> String {
 pub fn counted<N: Default + TryInto<usize>>(call: impl FnOnce(*mut N) -> Text) -> String {
     let mut length = N::default();
     let start = call(&mut length);
-    match length.try_into() {
-        // SAFETY: the call gives a text of this length.
-        Ok(length @ 1..) => {
-            String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(start.cast(), length) })
-                .into_owned()
-        }
-        _ => String::new(),
-    }
+    let Ok(length @ 1..) = length.try_into() else { return String::new() };
+    // SAFETY: the call gives a text of this length.
+    let bytes = unsafe { std::slice::from_raw_parts(start.cast(), length) };
+    String::from_utf8_lossy(bytes).into_owned()
 }
 
 /// The members of a list that has a first one and a next one.

@@ -37,7 +37,7 @@ fn attempt(call: impl FnOnce(*mut *mut std::ffi::c_char) -> i32) -> Result<(), R
     let mut message = null_mut();
     let failed = call(&mut message) != 0;
     // SAFETY: LLVM has allocated it.
-    let text = (!message.is_null()).then(|| unsafe { take(message) }).unwrap_or_default();
+    let text = if message.is_null() { String::new() } else { unsafe { take(message) } };
     if failed {
         Err(ReadError::Malformed(text.trim_start_matches(':').trim_end().into()))
     } else {

@@ -56,10 +56,12 @@ impl<'a, 'm> Deref for Body<'a, 'm> {
 /// The blocks that the entry reaches, each after those that dominate it.
 fn reachable(function: Value) -> Vec<Value> {
     let mut order: Vec<_> = function.blocks().take(1).collect();
-    let mut seen: FxHashSet<_> = order.iter().copied().collect();
+    let mut seen: FxHashSet<_> = order.iter().map(|block| block.identity()).collect();
     let mut next = 0;
     while let Some(&block) = order.get(next) {
-        order.extend(block.successors().into_iter().filter(|&successor| seen.insert(successor)));
+        order.extend(
+            block.successors().into_iter().filter(|&successor| seen.insert(successor.identity())),
+        );
         next += 1;
     }
     order
@@ -116,11 +118,11 @@ impl<'a, 'm> Body<'a, 'm> {
         let first_address = |block: Value<'m>| {
             let first = address;
             address += block.instructions().count() as u64;
-            (block, first)
+            (block.identity(), first)
         };
         let addresses: FxHashMap<_, _> = function.blocks().map(first_address).collect();
         writer.active.borrow_mut().push(function);
-        order.iter().for_each(|&block| body.block(block, addresses[&block]));
+        order.iter().for_each(|&block| body.block(block, addresses[&block.identity()]));
         writer.active.borrow_mut().pop();
         out.builder().switch_to(after);
         writer.used.set(used);

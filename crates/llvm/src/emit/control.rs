@@ -11,6 +11,9 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use wavelift_ir::{Block, Edge, Instruction, Operation, Register, Terminator, Value};
 
+/// The rounds after which a loop that does not poll yields all the same, in case it never ends.
+const LONG_BUDGET: u64 = 1 << 20;
+
 /// What the exits of the region at hand need to know.
 struct Region<'a> {
     /// By block index. A head's label is ahead of both parts of its region.
@@ -28,6 +31,8 @@ impl Emitter<'_> {
         let case =
             |(number, head): (u32, Block)| format!("i32 {number}, label {} ", labels[head.index()]);
         let cases: String = self.plan.resumable().skip(1).map(case).collect();
+        let long_budget = self.variable(I32);
+        self.store(I32.constant(LONG_BUDGET), long_budget);
         let resume = self.load(I32, self.offset(WAVE, self.layout.resume));
         self.effect(format_args!("switch {resume}, label {} [{cases}]", labels[0]));
         self.start(self.fault);
@@ -42,7 +47,9 @@ impl Emitter<'_> {
         for (&head, blocks) in &regions {
             self.start(labels[head.index()]);
             if self.plan.regions.polls(head) {
-                self.spend_budget(head);
+                self.spend(self.offset(CONTEXT, self.layout.budget), head);
+            } else if self.plan.can_pause(head) {
+                self.spend(long_budget, head);
             }
             if reads_clock {
                 self.advance_clock(
@@ -64,8 +71,9 @@ impl Emitter<'_> {
         self.exit(exit);
     }
 
-    fn spend_budget(&self, head: Block) {
-        let (budget, rest) = (self.offset(CONTEXT, self.layout.budget), self.label());
+    /// Counts down an `i32`, and yields when it is spent.
+    fn spend(&self, budget: Term, head: Block) {
+        let rest = self.label();
         let left = self.binary("sub", self.load(I32, budget), 1);
         self.store(left, budget);
         self.leave_if(self.compare("sge", left, 0), Odds::Likely, rest);

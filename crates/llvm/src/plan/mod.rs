@@ -75,6 +75,11 @@ impl Plan {
             as u32
     }
 
+    /// Whether a block is the header of a loop that all slices go round together.
+    pub fn can_pause(&self, block: Block) -> bool {
+        self.regions.is_head(block) && self.flow.loop_at(block).is_some()
+    }
+
     /// The heads at which a wave may start or be suspended, with their numbers.
     pub fn resumable(&self) -> impl Iterator<Item = (u32, Block)> {
         let function = &self.function;
@@ -83,7 +88,7 @@ impl Plan {
                 Terminator::Barrier(edge) | Terminator::Yield(edge) => Some(edge.target),
                 _ => None,
             });
-        let polling = function.blocks().filter(|&block| self.regions.polls(block));
+        let polling = function.blocks().filter(|&block| self.can_pause(block));
         let heads =
             BTreeSet::from_iter([Block::ENTRY].into_iter().chain(after_suspension).chain(polling));
         heads.into_iter().map(|head| (self.resume_number(head), head))

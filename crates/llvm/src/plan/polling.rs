@@ -1,7 +1,8 @@
 //! Finds the loops that may be waiting for another wave.
 //!
 //! A polling load looks like any other, so a loop counts if anything that it loads can decide
-//! whether it goes on. Any other loop ends, or does not, whatever the rest of the device does.
+//! whether it goes on. One that has no way out counts too, since it waits for the launch to be
+//! stopped. Any other loop ends, or does not, whatever the rest of the device does.
 
 use super::Joins;
 use rustc_hash::FxHashSet;
@@ -14,6 +15,10 @@ pub(super) fn may_poll(
     joins: &Joins,
     body: &Loop,
 ) -> bool {
+    let mut targets = body.blocks.iter().flat_map(|&block| function.successors(block));
+    if targets.all(|target| flow.contains(body, target)) {
+        return true;
+    }
     let mut loaded = FxHashSet::default();
     loop {
         let known = loaded.len();
