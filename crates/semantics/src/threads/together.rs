@@ -162,6 +162,10 @@ impl<'a> Wave<'a> {
         if node == Node::END {
             return;
         }
+        if self.pending(node).next().is_none() {
+            // The passes could not tell that the lanes which left a loop one by one are all here.
+            state.insert(Variable::Lanes(node), self.out.value(Operation::LaunchMask, &[]));
+        }
         let lanes = self.get(&state, Variable::Lanes(node));
         if self.divergence.is_guarded(node) {
             let mut skipped = state.clone();
