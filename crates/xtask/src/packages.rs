@@ -10,8 +10,15 @@ use crate::process::Run;
 /// To build a HIP program and run it through the JIT.
 pub const RUNNING: &[&str] = &["g++", "hipcc", "libamdhip64-dev", "libllvm22"];
 /// The oracles of the tests, and the compilers of their inputs.
-pub const TESTING: &[&str] =
-    &["clang-19", "clang-tools-19", "librocprim-dev", "librocrand-dev", "lld-19", "llvm-22"];
+pub const TESTING: &[&str] = &[
+    "clang-19",
+    "clang-tools-19",
+    "librocprim-dev",
+    "librocrand-dev",
+    "lld-19",
+    "llvm-19",
+    "llvm-22",
+];
 /// Too large (1.3 GB) for every run of the tests.
 pub const LARGE: &[&str] = &["librocsparse-dev"];
 /// To install the benchmark's peers and build the workloads for them.

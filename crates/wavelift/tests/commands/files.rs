@@ -37,7 +37,7 @@ fn opencl_runs_in_each_version_as_text_unlinked_and_linked() {
 #[test]
 fn a_bundle_of_several_targets_runs_packed_or_not() {
     let folder = opencl_folder();
-    let mut bundler = "clang-offload-bundler-19 --type=bc --input=/dev/null".to_owned();
+    let mut bundler = "clang-offload-bundler-19 --type=o --input=/dev/null".to_owned();
     let mut targets = "host-x86_64-unknown-linux-gnu".to_owned();
     for target in ["gfx1030", "gfx803", "gfx900"] {
         assert_quiet_success(folder.call(&format!("clang-19 {OPENCL} -mcpu={target} -o {target}")));
