@@ -9,6 +9,7 @@ pub mod bits;
 pub mod buffer_format;
 pub mod division;
 pub mod float;
+pub mod lanes;
 pub mod remainder;
 mod term;
 pub mod threads;

@@ -4,13 +4,11 @@ use std::ops::Range;
 
 use wavelift_ir::{Access, Operation, Pure, Register, Space};
 use wavelift_semantics::float::FLUSH_OUTPUT_BIT;
-use wavelift_semantics::{Term, Terms, bits};
+use wavelift_semantics::{Term, Terms, bits, lanes};
 
 use super::mode;
 use super::wave::{EXEC, M0, SCC, VCC, Wave};
-use crate::encoding::{
-    Dpp, DppControl, Field, Operand, Place, ScalarRegister, Select, Type, Unused,
-};
+use crate::encoding::{Dpp, Field, Operand, Place, ScalarRegister, Select, Type, Unused};
 
 /// Why an operand that an instruction's meaning asks for is there.
 const IN_TABLE: &str = "the instruction's row has this operand";
@@ -103,8 +101,8 @@ impl<'a> Wave<'a> {
                 let (offset, width) = part.offset_and_width();
                 bits.signed_if(self.source_operand(index).sext).field(offset, width).unsigned()
             }
-            (_, Some(dpp)) if index == 0 => {
-                let (lane, exists) = self.dpp_lane(dpp.control);
+            (_, Some(_)) if index == 0 => {
+                let (lane, exists) = self.dpp_lane();
                 exists.select(self.shuffle(bits, lane), 0)
             }
             _ => bits,
@@ -152,35 +150,9 @@ impl<'a> Wave<'a> {
     }
 
     /// The lane from which each lane reads, and whether there is one.
-    fn dpp_lane(&self, control: DppControl) -> (Term<'a>, Term<'a>) {
-        let (lane, always) = (self.lane(), self.emitter.bool(true));
-        match control {
-            DppControl::QuadPermute(lanes) => {
-                let pattern = lanes.iter().rev().fold(0, |bits, &lane| bits << 2 | u32::from(lane));
-                (self.lane_in_quad(pattern), always)
-            }
-            DppControl::RowShiftLeft(by) => {
-                (lane + u32::from(by), (lane & 15).less(16 - u32::from(by)))
-            }
-            DppControl::RowShiftRight(by) => {
-                (lane - u32::from(by), (lane & 15).at_least(u32::from(by)))
-            }
-            DppControl::RowRotateRight(by) => ((lane & 48) | ((lane - u32::from(by)) & 15), always),
-            DppControl::WaveShiftLeft => (lane + 1, lane.less(63)),
-            DppControl::WaveRotateLeft => (lane + 1, always),
-            DppControl::WaveShiftRight => (lane - 1, lane.at_least(1)),
-            DppControl::WaveRotateRight => (lane - 1, always),
-            DppControl::RowMirror => (lane ^ 15, always),
-            DppControl::RowHalfMirror => (lane ^ 7, always),
-            DppControl::RowBroadcast15 => ((lane & 48) - 1, lane.at_least(16)),
-            DppControl::RowBroadcast31 => (self.word(31), lane.at_least(32)),
-        }
-    }
-
-    /// The lane that two bits of `pattern` pick for each of the four lanes of a quad.
-    pub fn lane_in_quad(&self, pattern: u32) -> Term<'a> {
-        let lane = self.lane();
-        (lane & !3) | ((self.word(pattern) >> ((lane & 3) << 1)) & 3)
+    fn dpp_lane(&self) -> (Term<'a>, Term<'a>) {
+        let control = self.instruction.field(Field::DppCtrl);
+        lanes::dpp_source(self.lane(), control).expect("the decoder knows the same controls")
     }
 }
 
@@ -267,19 +239,16 @@ impl<'a> Wave<'a> {
 
     /// The lanes that run: those of EXEC that DPP does not switch off.
     fn active(&self) -> Term<'a> {
-        let Some(Dpp { control, row_mask, bank_mask, bound_control }) = self.instruction.dpp()
-        else {
+        let Some(Dpp { row_mask, bank_mask, bound_control, .. }) = self.instruction.dpp() else {
             return self.exec();
         };
-        let is_enabled =
-            |lane: &u64| (row_mask >> (lane / 16)) & (bank_mask >> (lane / 4 % 4)) & 1 != 0;
-        let enabled = (0..64).filter(is_enabled).map(|lane| 1 << lane).sum();
+        let enabled = lanes::dpp_enabled(row_mask.into(), bank_mask.into());
         let active =
             self.exec() & self.lanes(self.emitter.constant(wavelift_ir::Type::I64, enabled));
         if bound_control {
             return active;
         }
-        let (lane, exists) = self.dpp_lane(control);
+        let (lane, exists) = self.dpp_lane();
         active & exists & self.shuffle(self.word(1), lane).differs(0)
     }
 

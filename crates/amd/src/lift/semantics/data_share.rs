@@ -1,7 +1,7 @@
 //! LDS instructions, and the lane exchanges that go through its hardware.
 
 use wavelift_ir::{Atomic, Operation, Space};
-use wavelift_semantics::{Term, Terms};
+use wavelift_semantics::{Term, Terms, lanes};
 
 use super::memory::{Action, Transfer, shared_atomic, update_once};
 use super::{Stop, wave_sync};
@@ -13,7 +13,10 @@ pub fn run(wave: &Wave) -> Result<(), Stop> {
     let lane = || (wave.integer(Field::Addr) + offset) >> 2;
     let words = match wave.stem() {
         "ds_nop" => return Ok(()),
-        "ds_swizzle" => wave.shuffle(wave.integer(Field::Addr), swizzled_lane(wave)).words(),
+        "ds_swizzle" => {
+            let lane = lanes::swizzle_source(wave.lane(), wave.instruction.field(Field::Swizzle));
+            wave.shuffle(wave.integer(Field::Addr), lane).words()
+        }
         "ds_bpermute" => wave.shuffle(wave.integer(Field::Data), lane()).words(),
         "ds_permute" => {
             wave.emitter.append(Operation::Send, &[wave.integer(Field::Data), lane(), wave.exec()])
@@ -110,15 +113,6 @@ fn action(verb: &str, kind: &str) -> Result<Action, Stop> {
         ("wrap", _) => Atomic::Wrap,
         _ => shared_atomic(verb)?,
     }))
-}
-
-fn swizzled_lane<'a>(wave: &Wave<'a>) -> Term<'a> {
-    let pattern = wave.instruction.field(Field::Swizzle);
-    let [and, or, xor] = [0, 5, 10].map(|low| pattern >> low & 31);
-    match pattern >> 15 {
-        0 => ((wave.lane() & (and | 32)) | or) ^ xor,
-        _ => wave.lane_in_quad(pattern),
-    }
 }
 
 /// Changes the counter that M0 points to by the number of active lanes, and gives all the old value.

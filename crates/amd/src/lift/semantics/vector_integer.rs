@@ -1,7 +1,7 @@
 //! Vector moves, integer arithmetic and logic.
 
 use wavelift_ir::{Operation, Pure};
-use wavelift_semantics::{Term, Terms, bits};
+use wavelift_semantics::{Term, Terms, bits, lanes};
 
 use super::Stop;
 use super::scalar_alu::{add, registers, subtract};
@@ -89,8 +89,8 @@ fn result<'a>(wave: &Wave<'a>) -> Result<Term<'a>, Stop> {
         "v_ffbl" => bits::first_one(source(0)),
         "v_ffbh" => bits::first_significant(source(0)),
         "v_bcnt" => source(0).count_ones() + source(1),
-        "v_mbcnt_lo" => count_below(source(0), wave.lane().min(32)) + source(1),
-        "v_mbcnt_hi" => count_below(source(0), wave.lane() - wave.lane().min(32)) + source(1),
+        "v_mbcnt_lo" => lanes::count_below(wave.lane(), source(0), false) + source(1),
+        "v_mbcnt_hi" => lanes::count_below(wave.lane(), source(0), true) + source(1),
         _ => return Err(Stop::Unsupported),
     })
 }
@@ -161,13 +161,6 @@ fn sliding_distances(wave: &Wave) {
     let word = |word: u32| bits::join(width, |offset| sum((32 * word + offset) / width));
     let words: Terms = (0..addends.len() as u32).map(word).collect();
     wave.set_words(&wave.destination_operand(), &words);
-}
-
-/// How many of the lowest `count` bits of a word are set, for a count up to 32.
-fn count_below<'a>(word: Term<'a>, count: Term<'a>) -> Term<'a> {
-    let below = (word & ((word.like(1) << count) - 1)).unless(count.equals(32), word);
-    // A full word is how compiled code asks for the lane's number, so that case folds to less.
-    below.count_ones().unless(word.equals(-1), count)
 }
 
 fn indexed_source<'a>(wave: &Wave<'a>) -> Result<Term<'a>, Stop> {
