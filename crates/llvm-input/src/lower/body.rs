@@ -9,8 +9,10 @@ use crate::llvm::{Opcode, Value};
 use crate::reach::is_static_alloca;
 use crate::{Lowered, Unsupported};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::Cell;
 use std::ops::Deref;
 use wavelift_ir::{Block, FloatMode, Space};
+use wavelift_semantics::Term;
 
 /// A value as it is held, with the space that it is known to point into.
 #[derive(Clone)]
@@ -43,6 +45,8 @@ pub struct Body<'a, 'm> {
     pub rest: Option<Int<'a>>,
     /// The mode of arithmetic on singles.
     pub single_mode: FloatMode,
+    /// PTX's carry flag, where an earlier instruction of the block has set it.
+    pub carry: Cell<Option<Term<'a>>>,
 }
 
 impl<'a, 'm> Deref for Body<'a, 'm> {
@@ -91,6 +95,7 @@ impl<'a, 'm> Body<'a, 'm> {
             after,
             rest: arguments.split_off(parameters.len()).pop().map(|mut rest| rest.held.remove(0)),
             single_mode: if flushes { FloatMode::FLUSH } else { FloatMode::IEEE },
+            carry: Cell::new(None),
         };
         parameters
             .into_iter()
@@ -132,6 +137,7 @@ impl<'a, 'm> Body<'a, 'm> {
 
     fn block(&mut self, block: Value<'m>, first_address: u64) {
         self.out.builder().switch_to(self.blocks[&block]);
+        self.carry.set(None);
         for (address, instruction) in (first_address..).zip(block.instructions()) {
             // Phis and the static allocas are defined already.
             if self.values.contains_key(&instruction) {

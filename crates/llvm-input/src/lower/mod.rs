@@ -16,6 +16,7 @@ mod memory;
 mod operations;
 mod procedure;
 mod provenance;
+mod ptx;
 mod values;
 
 use crate::launch_data::LaunchData;

@@ -229,7 +229,7 @@ impl<'a, 'm> Body<'a, 'm> {
 }
 
 /// Compares by the C API's number for a predicate.
-fn compare<'a>(predicate: u32, a: &Int<'a>, b: &Int<'a>) -> Term<'a> {
+pub fn compare<'a>(predicate: u32, a: &Int<'a>, b: &Int<'a>) -> Term<'a> {
     let signed = predicate >= 38;
     match predicate {
         32 => a.equals(b),

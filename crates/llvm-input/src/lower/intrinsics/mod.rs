@@ -1,6 +1,7 @@
 //! The functions that a module only declares: LLVM's intrinsics, and a few of wavelift's own.
 
 mod amdgcn;
+pub mod approximate;
 pub mod float;
 mod general;
 mod integer;
@@ -10,7 +11,7 @@ mod warp;
 use super::Held;
 use super::body::Body;
 use crate::llvm::{Value, ValueKind};
-use crate::{Lowered, Unsupported, unsupported};
+use crate::{Lowered, Target, Unsupported, unsupported};
 use wavelift_ir::Ordering;
 
 /// A call of an intrinsic. LLVM's verifier has checked the types of those that it knows.
@@ -22,7 +23,7 @@ pub struct Call<'m, 'n> {
 }
 
 /// What a family of intrinsics makes of a call: `None` if it does not have that name.
-type Answer<'a> = Lowered<Option<Held<'a>>>;
+pub type Answer<'a> = Lowered<Option<Held<'a>>>;
 
 /// The text in a constant array of bytes.
 fn literal(mut pointer: Value) -> Option<String> {
@@ -54,6 +55,7 @@ impl<'a, 'm> Body<'a, 'm> {
             Self::float_intrinsic,
             Self::nvvm,
             Self::warp,
+            Self::ptx_intrinsic,
             Self::amdgcn,
         ];
         let known = families.iter().filter(|_| callee.is_intrinsic());
@@ -89,12 +91,12 @@ impl<'a, 'm> Body<'a, 'm> {
         }
     }
 
-    pub fn assembly(&self, _call: Value<'m>, assembly: Value<'m>) -> Lowered<Held<'a>> {
-        match assembly.assembly() {
-            (template, constraints) if template.trim().is_empty() && !constraints.contains('=') => {
-                Ok(Vec::new())
-            }
-            (template, _) => unsupported(format_args!("the inline assembly `{}`", template.trim())),
+    pub fn assembly(&self, call: Value<'m>, assembly: Value<'m>) -> Lowered<Held<'a>> {
+        let (template, constraints) = assembly.assembly();
+        // An empty one only hides values from the optimiser, on any target.
+        if self.kernel.program.target() == Target::Nvptx || template.trim().is_empty() {
+            return self.ptx(call, &template, &constraints);
         }
+        unsupported(format_args!("the inline assembly `{}`", template.trim()))
     }
 }

@@ -1,0 +1,151 @@
+//! What the threads of a warp or a block do together, and how a thread ends.
+
+use wavelift_ir::{Operation, Terminator};
+use wavelift_semantics::Term;
+
+use super::Step;
+use super::opcode::Type;
+use super::syntax::Operand;
+
+pub const NAMES: [&str; 11] = [
+    "shfl",
+    "vote",
+    "match",
+    "redux",
+    "activemask",
+    "bar",
+    "barrier",
+    "nanosleep",
+    "exit",
+    "trap",
+    "brkpt",
+];
+
+impl<'a> Step<'_, 'a, '_> {
+    pub(super) fn cooperate(&mut self) -> Option<()> {
+        let body = self.body;
+        let terminate = |terminator: fn(_) -> _| {
+            body.when(self.guard.unwrap_or(body.out.bool(true)), || body.pass(terminator));
+            Some(())
+        };
+        match self.opcode.name {
+            "exit" => terminate(|_| Terminator::End),
+            "nanosleep" => terminate(Terminator::Yield),
+            "trap" | "brkpt" => {
+                self.stop_if(self.guard.unwrap_or(body.out.bool(true)), "the thread trapped");
+                Some(())
+            }
+            // The lanes that a predicate left out would have to take no part.
+            _ if self.guard.is_some() => None,
+            "activemask" => self.set(body.active_mask(), Type::WORD),
+            "bar" | "barrier" => self.barrier(),
+            "shfl" => {
+                let ([word, offset, bounds], members) =
+                    (self.sources(Type::WORD)?, self.members(3)?);
+                let mode = self.opcode.one_of(&["up", "down", "bfly", "idx"])?;
+                let [word, is_in_range] = body.shuffle(mode, [members, word, offset, bounds])?;
+                self.set_with_flag(word, Type::WORD, is_in_range)
+            }
+            "vote" => {
+                let (condition, members) = (self.source(0, Type::PREDICATE)?, self.members(1)?);
+                let mode = self.opcode.one_of(&["all", "any", "uni", "ballot"])?;
+                self.set(body.vote(mode, members, condition)?, self.ty()?)
+            }
+            "match" => self.find_equal_lanes(),
+            _ => self.reduce(),
+        }
+    }
+
+    fn stop_if(&self, condition: Term<'a>, reason: &str) {
+        self.body.when(condition, || self.body.stop(reason));
+    }
+
+    /// The lanes that the source at `index` names. Without `.sync` it is those that are here.
+    fn members(&mut self, index: usize) -> Option<Term<'a>> {
+        if self.opcode.has("sync") {
+            self.source(index, Type::WORD)
+        } else {
+            Some(self.body.active_mask())
+        }
+    }
+
+    fn operand(&mut self, position: usize) -> Option<Term<'a>> {
+        self.read(&self.operands.get(position)?.clone(), Type::WORD)
+    }
+
+    fn barrier(&mut self) -> Option<()> {
+        let body = self.body;
+        self.opcode.allow(|it| ["cta", "aligned"].contains(&it));
+        if self.opcode.has("red") {
+            let [_, _, condition]: [Operand; 3] = self.operands.clone().try_into().ok()?;
+            let condition = self.read(&condition, Type::PREDICATE)?;
+            let result = match self.opcode.one_of(&["popc", "and", "or"])? {
+                "popc" => body.counting_barrier(condition),
+                "and" => body.counting_barrier(!condition).equals(0),
+                _ => body.counting_barrier(condition).differs(0),
+            };
+            return self.set(result, self.ty()?);
+        }
+        self.opcode.one_of(&["sync"])?;
+        if self.opcode.has("warp") {
+            body.meet(self.operand(0)?, [body.out.word(0); 2]);
+            return Some(());
+        }
+        if let Some(count) = self.operand(1) {
+            let [x, y, z] = ["x", "y", "z"].map(|axis| body.special_register(&["ntid", axis]));
+            self.stop_if(
+                count.less(x? * y? * z?),
+                "a barrier for only a part of the block is not supported",
+            );
+        }
+        body.pass(Terminator::Barrier);
+        Some(())
+    }
+
+    /// Meets the members. Gives the thread's own word, the lanes that came, and the word of each lane.
+    fn gather(&self, members: Term<'a>, word: Term<'a>) -> (Term<'a>, Term<'a>, Vec<Term<'a>>) {
+        let out = self.body.out;
+        let [word, one] = self.body.meet(members, [word, out.word(1)]);
+        let present = out.value(Operation::Ballot, &[one.differs(0)]).low() & members;
+        (
+            word,
+            present,
+            (0..32).map(|lane| out.value(Operation::ReadLane, &[word, out.word(lane)])).collect(),
+        )
+    }
+
+    fn find_equal_lanes(&mut self) -> Option<()> {
+        let (value, members) = (self.source(0, self.ty()?)?, self.members(1)?);
+        let (mut equal, mut present) = (members, members);
+        for word in value.words() {
+            let (own, came, words) = self.gather(members, word);
+            let bits =
+                (0..).zip(words).map(|(lane, word): (u32, _)| word.equals(own).to_word() << lane);
+            (equal, present) = (equal & came & bits.reduce(|a, b| a | b)?, came);
+        }
+        if self.opcode.one_of(&["any", "all"])? == "any" {
+            return self.set(equal, Type::WORD);
+        }
+        let are_all_equal = equal.equals(present);
+        self.set_with_flag(are_all_equal.select(present, 0), Type::WORD, are_all_equal)
+    }
+
+    fn reduce(&mut self) -> Option<()> {
+        let ty = self.ty().filter(|ty| ty.is_integer() && ty.bits == 32)?;
+        let (value, members) = (self.source(0, ty)?, self.members(1)?);
+        let name = self.opcode.one_of(&["add", "min", "max", "and", "or", "xor"])?;
+        let (own, present, words) = self.gather(members, value);
+        // The thread's own word comes again among the others, which only a sum and `xor` mind.
+        let first = ty.fit(if matches!(name, "add" | "xor") { own.like(0) } else { own });
+        let result = (0..).zip(words).fold(first, |result, (lane, word): (u32, _)| {
+            let combined = match name {
+                "add" => result + word,
+                "min" => result.min(word),
+                "max" => result.max(word),
+                _ => super::integer::logic(name, result, word),
+            };
+            present.bit(lane).select(combined, result)
+        });
+        self.set(result, ty)
+    }
+}
