@@ -2,6 +2,7 @@
 
 mod device;
 mod instruction_types;
+mod odd_ptx;
 mod oracle;
 
 use wavelift_engine::Mode;

@@ -117,9 +117,7 @@ impl<'s, 'a> Step<'s, 'a, '_> {
             },
             _ => return None,
         };
-        let is_predicate = bits.ty().bits() == 1;
-        (is_predicate == (ty == Type::PREDICATE))
-            .then(|| if is_predicate { bits } else { ty.fit(bits) })
+        ty.conform(bits)
     }
 
     /// The operand with this index after the destination.
@@ -135,11 +133,7 @@ impl<'s, 'a> Step<'s, 'a, '_> {
 
     fn write(&mut self, operand: &Operand, bits: Term<'a>, ty: Type) -> Option<()> {
         let Operand::Name(name) = operand else { return None };
-        self.registers.set(
-            name,
-            if ty == Type::PREDICATE { bits } else { ty.fit(bits) },
-            self.guard,
-        )
+        self.registers.set(name, ty.conform(bits)?, self.guard)
     }
 
     /// Writes the destination.
@@ -188,7 +182,7 @@ impl<'s, 'a> Step<'s, 'a, '_> {
 
     /// `setp` and `set`, which may combine the comparison with a further predicate.
     fn compare(&mut self) -> Option<()> {
-        let ty = self.ty()?;
+        let ty = self.ty().filter(|&ty| ty != Type::PREDICATE)?;
         let [a, b] = if ty.kind == Kind::Float { self.floats(ty)? } else { self.sources(ty)? };
         let holds = self.opcode.find(|name| {
             Some(match name {

@@ -44,6 +44,15 @@ impl Type {
         matches!(self.kind, Kind::Unsigned | Kind::Signed)
     }
 
+    /// A value as one of this type, unless only one of the two is a predicate.
+    pub fn conform(self, value: Term) -> Option<Term> {
+        match (value.ty().bits() == 1, self == Self::PREDICATE) {
+            (true, true) => Some(value),
+            (false, false) => Some(self.fit(value)),
+            _ => None,
+        }
+    }
+
     /// An integer of any width as one of this type: cut to its width, and extended as its sign says.
     pub fn fit(self, value: Term) -> Term {
         let value = match (value.ty().bits(), self.bits) {

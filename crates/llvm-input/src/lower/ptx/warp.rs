@@ -115,7 +115,8 @@ impl<'a> Step<'_, 'a, '_> {
     }
 
     fn find_equal_lanes(&mut self) -> Option<()> {
-        let (value, members) = (self.source(0, self.ty()?)?, self.members(1)?);
+        let (value, members) =
+            (self.source(0, self.ty().filter(|ty| ty.bits >= 32)?)?, self.members(1)?);
         let (mut equal, mut present) = (members, members);
         for word in value.words() {
             let (own, came, words) = self.gather(members, word);
