@@ -19,12 +19,21 @@ pub(super) fn lower(
     function: &Function,
     flow: &ControlFlow,
     layout: &Layout,
+    displacements: &[i32],
     observed: bool,
-    unit: VectorUnit,
 ) -> Code {
+    let unit = VectorUnit::best();
     let code = Code { steps: Vec::new(), starts: vec![0; function.block_count()], site_count: 0 };
-    let mut lowering =
-        Lowering { function, layout, observed, unit, code, address: 0, links: Vec::new() };
+    let mut lowering = Lowering {
+        function,
+        layout,
+        displacements,
+        observed,
+        unit,
+        code,
+        address: 0,
+        links: Vec::new(),
+    };
     for &block in flow.order() {
         lowering.code.starts[block.index()] = lowering.code.steps.len();
         function[block].instructions.iter().for_each(|each| lowering.instruction(each));
@@ -40,6 +49,7 @@ pub(super) fn lower(
 struct Lowering<'a> {
     function: &'a Function,
     layout: &'a Layout,
+    displacements: &'a [i32],
     observed: bool,
     unit: VectorUnit,
     code: Code,
@@ -73,23 +83,24 @@ impl Lowering<'_> {
         let Instruction { operation, operands, results, address } = instruction;
         let [operands, results]: [SmallVec<[Slot; 6]>; 2] = [operands, results]
             .map(|values| values.iter().map(|&value| self.layout.slot(value)).collect());
-        let mut number = 0;
+        let mut numbers = [0; 2];
         let routine = match *operation {
             Operation::Pure(pure) => arithmetic::routine(pure, operands[0].ty, results[0]),
             Operation::Load { .. } | Operation::Store(_) | Operation::Atomic(..) => {
-                number = self.code.site_count as i32;
+                let displacement = self.displacements[instruction.operands[0].index()];
+                numbers = [self.code.site_count as i32, displacement];
                 self.code.site_count += 1;
                 access::routine(*operation, &results, self.observed)
             }
             _ => lanes::routine(*operation, &results).unwrap_or_else(|| {
                 let routine;
-                (routine, number) = state::routine(*operation);
+                (routine, numbers[0]) = state::routine(*operation);
                 routine
             }),
         };
         self.address = *address;
         let step = self.push(routine, &operands, &results);
-        (step.detail.operation, step.numbers[0]) = (*operation, number);
+        (step.detail.operation, step.numbers) = (*operation, numbers);
     }
 
     fn terminator(&mut self, block: Block) {

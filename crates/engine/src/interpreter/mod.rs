@@ -15,13 +15,15 @@ mod runs;
 mod shortcuts;
 mod state;
 mod step;
+mod transfers;
 
 use crate::wave::{FrameOwner, Wave, WaveHeader, WorkerContext};
 use crate::{Event, Outcome};
 use frame::Frame;
 use layout::Layout;
+use shortcuts::Shortcuts;
 use std::collections::TryReserveError;
-use step::{Machine, Next, Step, VectorUnit};
+use step::{Machine, Next, Step};
 use wavelift_ir::analysis::{ControlFlow, Liveness};
 use wavelift_ir::{Function, Value};
 
@@ -41,10 +43,10 @@ impl Program {
         denormals::trust_flushed_operands(&mut function);
         let flow = ControlFlow::new(&function);
         let liveness = Liveness::new(&function, &flow);
-        let holders = shortcuts::take(&mut function, &liveness);
+        let Shortcuts { holders, displacements } = shortcuts::take(&mut function, &liveness);
         let layout = Layout::new(&function, &holders, &flow, &liveness);
         let lower::Code { steps, starts, site_count } =
-            lower::lower(&function, &flow, &layout, observed, VectorUnit::best());
+            lower::lower(&function, &flow, &layout, &displacements, observed);
         Self { steps, starts, layout, site_count }
     }
 
