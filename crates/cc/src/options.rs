@@ -251,9 +251,14 @@ impl Options {
     fn set_default_stream(&mut self, kind: &str) -> Result<(), Error> {
         match kind {
             "legacy" | "null" => {}
+            // clang's driver passes the second flag on only for HIP.
             "per-thread" => self.common.extend(
-                ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1", "-fgpu-default-stream=per-thread"]
-                    .map(String::from),
+                [
+                    "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1",
+                    "-Xclang",
+                    "-fgpu-default-stream=per-thread",
+                ]
+                .map(String::from),
             ),
             _ => {
                 return Err(usage(format!(
