@@ -27,6 +27,8 @@ const MANAGED: &[u8] = b"section \"wavelift.managed\"";
 struct Sources {
     /// The address of the executable or library, if more of its files may join.
     linked_in: Option<usize>,
+    architecture: Option<i32>,
+    /// These are read only while the binary is registered.
     modules: Vec<&'static [u8]>,
     /// The lines that define managed variables, in the module that was registered last.
     managed_definitions: Vec<&'static [u8]>,
@@ -36,30 +38,33 @@ struct Sources {
 static SOURCES: Mutex<BTreeMap<ModuleHandle, Sources>> = Mutex::new(BTreeMap::new());
 
 /// The number in the `; sm_86` that a module starts with.
-fn architecture(sources: &Sources) -> Option<i32> {
-    let digits = sources.modules.first()?.strip_prefix(b"; sm_")?;
-    let digits = digits.split(|byte| !byte.is_ascii_digit()).next()?;
+fn architecture(module: &[u8]) -> Option<i32> {
+    let digits = module.strip_prefix(b"; sm_")?.split(|byte| !byte.is_ascii_digit()).next()?;
     str::from_utf8(digits).ok()?.parse().ok()
 }
 
 /// The architecture that a binary was built for, such as 86.
 pub fn architecture_of(binary: ModuleHandle) -> Result<i32> {
-    Ok(SOURCES.lock().get(&binary).and_then(architecture).ok_or(Code::InvalidFunction)?)
+    Ok(SOURCES.lock().get(&binary).and_then(|it| it.architecture).ok_or(Code::InvalidFunction)?)
 }
 
 /// The architecture that the device claims.
 pub fn first_architecture() -> i32 {
-    SOURCES.lock().values().find_map(architecture).unwrap_or(DEFAULT_ARCHITECTURE)
+    SOURCES.lock().values().find_map(|it| it.architecture).unwrap_or(DEFAULT_ARCHITECTURE)
 }
 
-fn register(runtime: &Runtime, wrapper: In<Wrapper>, is_linked: bool) -> Result<ModuleHandle> {
+fn register(
+    runtime: &'static Runtime,
+    wrapper: In<Wrapper>,
+    is_linked: bool,
+) -> Result<ModuleHandle> {
     let start = wrapper.get()?.binary;
     let Some(module) = raw::embedded_module(|count| start.bytes(count).ok()) else {
         return Ok(runtime
             .register_binary(|_| Err(DeviceError::InvalidCode(raw::BUILT_BY_NVCC.to_owned()))));
     };
-    // The text is read later, and managed variables stay lent to the device.
-    let linked_in = Some(keep_library_of(wrapper.address())).filter(|_| is_linked);
+    // clang never unregisters these, so their text must stay.
+    let linked_in = is_linked.then(|| keep_library_of(wrapper.address()));
     let joins = |sources: &Sources| is_linked && sources.linked_in == linked_in;
     let joined = SOURCES.lock().iter().find_map(|(&binary, it)| joins(it).then_some(binary));
     let binary = joined.unwrap_or_else(|| {
@@ -71,6 +76,7 @@ fn register(runtime: &Runtime, wrapper: In<Wrapper>, is_linked: bool) -> Result<
     let line_up_to = |end| module[..end].rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
     let mut all = SOURCES.lock();
     let sources = all.entry(binary).or_insert(Sources { linked_in, ..Sources::default() });
+    sources.architecture = sources.architecture.or(architecture(module));
     sources.modules.push(module);
     sources.managed_definitions = memmem::find_iter(module, MANAGED).map(line_up_to).collect();
     Ok(binary)
@@ -96,6 +102,8 @@ fn register_variable(
     sources.managed_addresses.push((text, symbol as u64));
     let own_module = [*sources.modules.last().expect("it has the definition")];
     drop(all);
+    // The variable stays lent to the device.
+    keep_library_of(symbol);
     // The host is about to use the variable, and would not learn of an error.
     runtime.share_variable(binary, symbol, name, raw::link(&own_module, &[])).map_err(|error| {
         report::fault(&format!("cannot set up a managed variable: {}", error.reason()));

@@ -41,7 +41,8 @@ pub extern "C" fn __hipRegisterFatBinary(wrapper: In<Wrapper>) -> ModuleHandle {
 pub extern "C" fn __hipUnregisterFatBinary(binary: ModuleHandle) {
     // A child that never calls HIP itself still comes here as it exits.
     if !has_lost_threads() {
-        call(|runtime| runtime.unload(binary));
+        // At exit the code stays, for the static destructors that are yet to run.
+        call(|runtime| if runtime.is_exiting() { Ok(()) } else { runtime.unload(binary) });
     }
 }
 

@@ -75,9 +75,10 @@ impl Registry {
 impl Runtime {
     /// Notes a binary that `open` reads when it is needed.
     pub fn register_binary(
-        &self,
+        &'static self,
         open: impl Fn(ModuleHandle) -> Result<Program, DeviceError> + Send + Sync + 'static,
     ) -> ModuleHandle {
+        self.watch_thread();
         self.code.write().binaries.add(Binary { open: Box::new(open), loaded: None })
     }
 
@@ -289,6 +290,10 @@ impl Runtime {
         is_cooperative: bool,
         pack: impl FnOnce(&KernelInfo) -> Result<Vec<u8>>,
     ) -> Result<Operation> {
+        if self.binary_of(function).is_err() {
+            let problem = format!("{function:?} is no kernel, or its code has been unloaded");
+            return Err(Code::InvalidFunction.because(problem));
+        }
         let kernel = self.kernel(function)?;
         let stack_bytes = self.settings.lock().stack_bytes;
         let options = raw::LaunchOptions { is_cooperative, stack_bytes };

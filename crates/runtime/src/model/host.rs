@@ -4,7 +4,7 @@
 use std::mem::MaybeUninit;
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{process, ptr, slice};
+use std::{fs, process, ptr, slice};
 
 use wavelift_device::raw::{DeviceAddress, Memory, MemoryError};
 
@@ -54,11 +54,28 @@ impl HostRange {
         unsafe { ptr::copy(source.start as *const u8, self.start as *mut u8, self.bytes) };
     }
 
-    /// Lets kernels use the range, until its address is freed.
+    /// Lets kernels use the range as far as its pages allow, until its address is freed.
     pub fn lend(self, memory: &Memory) -> Result<DeviceAddress, MemoryError> {
+        let (address, bytes) = (DeviceAddress(self.start), self.bytes as u64);
+        let writable = self.is_writable().ok_or(MemoryError::OutOfRange { address, bytes })?;
         let start = ptr::NonNull::new(self.start as *mut u8).expect("`new` refuses null");
         // SAFETY: the program that registers memory must keep it until it unregisters it.
-        unsafe { memory.borrow(start, self.bytes as u64, true) }
+        unsafe { memory.borrow(start, bytes, writable) }
+    }
+
+    /// Whether all of its pages can be written, unless some cannot even be read.
+    fn is_writable(self) -> Option<bool> {
+        let mut writable = true;
+        // A line starts as `7f00-7f80 rw-p` does.
+        for line in String::from_utf8_lossy(&fs::read("/proc/self/maps").ok()?).lines() {
+            let (start, rest) = line.split_once('-')?;
+            let (end, permissions) = rest.split_once(' ')?;
+            let [start, end] = [start, end].map(|hex| u64::from_str_radix(hex, 16).ok());
+            if start? < self.start + self.bytes as u64 && self.start < end? {
+                writable &= permissions.strip_prefix('r')?.starts_with('w');
+            }
+        }
+        Some(writable)
     }
 }
 
@@ -67,6 +84,11 @@ pub fn is_main_thread() -> bool {
     // SAFETY: `gettid` has no conditions.
     unsafe { libc::gettid() }.cast_unsigned() == process::id()
 }
+
+/// The loader calls this after the program's own static destructors.
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static AT_THE_VERY_END: extern "C" fn() = super::finish_late_work;
 
 static HAS_LOST_THREADS: AtomicBool = AtomicBool::new(false);
 

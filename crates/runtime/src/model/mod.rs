@@ -19,7 +19,7 @@ pub mod stream;
 pub mod transfer;
 
 use std::env;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
@@ -38,6 +38,7 @@ pub struct Runtime {
     target: OnceLock<String>,
     /// The [`Code`] of the first fault, or zero. No work runs after it until the device is reset.
     failure: AtomicU32,
+    has_begun_exit: AtomicBool,
     settings: Mutex<properties::Settings>,
     code: RwLock<code::Registry>,
     allocations: Mutex<memory::Allocations>,
@@ -47,12 +48,23 @@ pub struct Runtime {
     graphs: Mutex<graph::Graphs>,
 }
 
+static RUNTIME: LazyLock<Option<Runtime>> = LazyLock::new(|| {
+    options().inspect_err(|problem| report::fault(problem)).ok().map(Runtime::new)
+});
+
+/// Waits for what static destructors have queued.
+extern "C" fn finish_late_work() {
+    if let Some(Some(runtime)) = LazyLock::get(&RUNTIME)
+        && runtime.is_exiting()
+        && !has_lost_threads()
+    {
+        runtime.drain();
+    }
+}
+
 impl Runtime {
     /// The runtime, which the first call makes.
     pub fn get() -> Result<&'static Self> {
-        static RUNTIME: LazyLock<Option<Runtime>> = LazyLock::new(|| {
-            options().inspect_err(|problem| report::fault(problem)).ok().map(Runtime::new)
-        });
         if has_lost_threads() {
             let problem = "the device was in use before `fork`, so only the parent can use it";
             return Err(Code::NotInitialized.because(problem));
@@ -65,6 +77,7 @@ impl Runtime {
             device: Device::new(options),
             target: OnceLock::new(),
             failure: AtomicU32::new(0),
+            has_begun_exit: AtomicBool::new(false),
             settings: Mutex::default(),
             code: RwLock::default(),
             allocations: Mutex::default(),
@@ -73,6 +86,11 @@ impl Runtime {
             events: Mutex::default(),
             graphs: Mutex::default(),
         }
+    }
+
+    /// Whether the main thread has called `exit`, after which no library is unmapped.
+    pub fn is_exiting(&self) -> bool {
+        self.has_begun_exit.load(Ordering::Relaxed)
     }
 
     /// Fails if work on the device has faulted.

@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::handle::{Object, Table};
 use super::operation::Operation;
@@ -85,6 +86,7 @@ impl Drop for ThreadEnd {
         // `exit` runs this before any library is torn down. Work that nobody waited for still
         // prints its output and reports its faults.
         if host::is_main_thread() {
+            self.runtime.has_begun_exit.store(true, Ordering::Relaxed);
             self.runtime.drain();
         } else {
             let _ = self.runtime.retire(self.own_stream);
@@ -130,13 +132,19 @@ impl Runtime {
         Ok(())
     }
 
-    /// The one handle of the live stream that `handle` names in this thread.
-    pub fn resolve(&'static self, handle: StreamHandle) -> Result<StreamHandle> {
+    /// Arranges to learn of this thread's end. Until then, it gives the thread's own stream.
+    pub(super) fn watch_thread(&'static self) -> Option<StreamHandle> {
         let own_stream = THREAD_END.try_with(|end| {
             end.get_or_init(|| ThreadEnd { runtime: self, own_stream: Handle::fresh() }).own_stream
         });
+        own_stream.ok()
+    }
+
+    /// The one handle of the live stream that `handle` names in this thread.
+    pub fn resolve(&'static self, handle: StreamHandle) -> Result<StreamHandle> {
+        let own_stream = self.watch_thread();
         if (handle == PER_THREAD || handle == Handle::NULL && IS_NULL_OWN.get())
-            && let Ok(own) = own_stream
+            && let Some(own) = own_stream
         {
             if self.streams.read().live.get(own).is_err() {
                 self.streams.write().live.put(own, Stream::default());
