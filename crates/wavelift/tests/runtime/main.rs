@@ -2,6 +2,7 @@
 //!
 //! A program in `sources` checks its own results. The tests here check what wavelift says too.
 
+mod cuda;
 mod exports;
 #[path = "../support/mod.rs"]
 #[allow(dead_code, reason = "each test binary uses a part")]
@@ -101,7 +102,7 @@ fn machine_code_that_amd_s_library_ships_gives_the_right_numbers() {
 fn modules_load_from_bundles_and_code_objects() {
     for flags in [&["--genco"][..], &["--cuda-device-only", "--no-gpu-bundle-output", "-c"]] {
         let outcome = run(case("modules", "interp").env("MODULE", build("module.hip", flags)));
-        assert_says(&outcome, 0, &[]);
+        assert_says(&outcome, 0, &[&["hipModuleLaunchKernel:", "has been unloaded"]]);
     }
 }
 
@@ -194,4 +195,18 @@ fn only_a_device_that_was_not_in_use_goes_to_a_forked_child() {
     let outcome = run(&mut case("forks", "interp"));
     assert_says(&outcome, 0, &[&["hipDeviceSynchronize:", "fork"]]);
     assert_eq!(outcome.stdout, "thread 1\nforks ok\n");
+}
+
+#[test]
+fn a_static_destructor_can_launch() {
+    let outcome = run(&mut case("launch_from_a_static_destructor", "interp"));
+    assert_eq!(outcome.stdout, "launch_from_a_static_destructor ok\nthread 1\n", "{outcome}");
+}
+
+#[test]
+fn a_write_to_registered_memory_that_is_read_only_is_a_fault() {
+    for engine in ENGINES {
+        let expected: [&[_]; _] = [&["hipHostRegister:"], &["append_digit", "read-only"]];
+        assert_says(&run(&mut case("read_only_memory", engine)), 1, &expected);
+    }
 }

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <hip/hip_ext.h>
 #include <sstream>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -98,6 +99,25 @@ __global__ void print_threads() {
 CASE(printf_from_many_threads) {
   print_threads<<<20, 150>>>();
   std::exit(0);
+}
+
+static struct Late {
+  bool launches = false;
+  ~Late() {
+    if (launches) print_threads<<<1, 2>>>();
+  }
+} late;
+
+CASE(launch_from_a_static_destructor) { late.launches = true; }
+
+CASE(read_only_memory) {
+  auto pages = [](int protection) { return (int *)mmap(nullptr, 4096, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); };
+  FAILS(hipHostRegister(pages(PROT_NONE), 4096, 0), hipErrorInvalidValue);
+  int *constant = pages(PROT_READ);
+  MUST(hipHostRegister(constant, 4096, 0));
+  append_digit<<<1, 1>>>(constant, 1);
+  FAILS(hipDeviceSynchronize(), hipErrorIllegalAddress);
+  MUST(hipDeviceReset());
 }
 
 template <class Child> void expect_of_child(Child child) {
