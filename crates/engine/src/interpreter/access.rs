@@ -19,9 +19,12 @@ pub(super) fn routine(operation: Operation, results: &[Slot], observed: bool) ->
     let Some(Access { space, bytes, ordering, .. }) = operation.access() else { return general };
     macro_rules! quick {
         ($transfer:ty) => {
-            routine!(|step, frame, machine| by_chunks::<$transfer>(step, frame, machine), else {
-                routine!(scalar, |step, frame, machine| by_lanes::<$transfer>(step, frame, machine, 0))
-            })
+            routine!(
+                |step, frame, machine| by_chunks::<$transfer>(step, frame, machine),
+                else routine!(scalar, |step, frame, machine| {
+                    by_lanes::<$transfer>(step, frame, machine, 0)
+                })
+            )
         };
         ($transfer:ident, $address:ty) => {
             match bytes {

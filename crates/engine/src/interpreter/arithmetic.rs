@@ -55,8 +55,14 @@ macro_rules! entries {
                 pure: It::PURE,
                 first: It::FIRST,
                 result: <$result>::TYPE.unwrap(),
-                uniform: routine!(|step, frame, machine| uniform::<It>(step, frame, machine), else EXACT),
-                per_lane: routine!(|step, frame, machine| per_lane::<It>(step, frame, machine), else EXACT),
+                uniform: routine!(
+                    |step, frame, machine| uniform::<It>(step, frame, machine),
+                    else EXACT
+                ),
+                per_lane: routine!(
+                    |step, frame, machine| per_lane::<It>(step, frame, machine),
+                    else EXACT
+                ),
             }
         },)+)*]
     };

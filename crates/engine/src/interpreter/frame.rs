@@ -28,8 +28,8 @@ impl Slot {
 
     /// Room for any value, which no value has.
     pub const SPARE: Self = Self::new(0, Type::I64, true);
-    /// Each lane's bit in its chunk's mask. They lie in the frame so that the compiler cannot see them,
-    /// or it treats each lane in its own way and makes no vector code.
+    /// Each lane's bit in its chunk's mask. They lie in the frame so that the compiler cannot see
+    /// them, or it treats each lane in its own way and makes no vector code.
     const BITS: Self = Self::new(Self::SPARE.end(), Type::I32, false);
     /// Where the slots of values start.
     pub const FIRST_OFFSET: u32 = Self::BITS.end();
@@ -58,8 +58,8 @@ pub(super) struct Frame(*mut u8);
 impl Frame {
     /// # Safety
     ///
-    /// The bytes must be aligned to 64 and be this thread's alone. Each slot that the frame is given
-    /// must lie inside them, and be read and written as what it holds.
+    /// The bytes must be aligned to 64 and be this thread's alone. Each slot that the frame is
+    /// given must lie inside them, and be read and written as what it holds.
     #[inline(always)]
     pub unsafe fn new(start: *mut u8) -> Self {
         Self(start)
@@ -188,7 +188,8 @@ pub(super) fn mask_of(mut holds: impl FnMut(usize) -> bool) -> u16 {
     }
 }
 
-/// A chunk from its lanes. Unlike `array::from_fn`, it is always built for the caller's vector unit.
+/// A chunk from its lanes. Unlike `array::from_fn`, it is always built for the caller's vector
+/// unit.
 #[inline(always)]
 pub(super) fn each<T: Copy + Default>(mut lane: impl FnMut(usize) -> T) -> [T; CHUNK] {
     let mut lanes = [T::default(); CHUNK];

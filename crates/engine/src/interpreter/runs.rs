@@ -1,5 +1,5 @@
-//! Tests whether the addresses of a chunk are evenly spaced. Every ordinary access starts with this,
-//! and the compiler makes poor vector code of it.
+//! Tests whether the addresses of a chunk are evenly spaced. Every ordinary access starts with
+//! this, and the compiler makes poor vector code of it.
 
 use super::frame::CHUNK;
 
@@ -18,7 +18,8 @@ pub(super) unsafe fn is_run<T: Copy + Into<u64>>(addresses: &[T; CHUNK], stride:
             unsafe {
                 let mut wrong = _mm256_setzero_si256();
                 for vector in 0..size_of_val(addresses) / 32 {
-                    let found = _mm256_loadu_si256(addresses.as_ptr().cast::<__m256i>().add(vector));
+                    let vectors = addresses.as_ptr().cast::<__m256i>();
+                    let found = _mm256_loadu_si256(vectors.add(vector));
                     let offset = |index| (vector * 32 / size_of::<T>() + index) as u32 * stride;
                     let expected = if is_wide {
                         let offsets: [u64; 4] = std::array::from_fn(|index| offset(index).into());

@@ -1,7 +1,7 @@
 //! Removes the operations that the frame's layout and the routines make free.
 //!
-//! The result no longer verifies, and only the interpreter reads it. The values that are live at the
-//! start of each block stay the same.
+//! The result no longer verifies, and only the interpreter reads it. The values that are live at
+//! the start of each block stay the same.
 
 use wavelift_ir::analysis::Liveness;
 use wavelift_ir::{BlockData, Function, Instruction, Operation, Pure, Terminator, Value};

@@ -140,8 +140,8 @@ impl VectorUnit {
     }
 }
 
-/// Makes a [`Routine`] of a body that gives a [`Next`], or nothing to go on with the following step.
-/// All that it calls for speed must be inlined.
+/// Makes a [`Routine`] of a body that gives a [`Next`], or nothing to go on with the following
+/// step. All that it calls for speed must be inlined.
 ///
 /// After `scalar`, one build serves every unit. After `else`, a slower routine stands in on x86
 /// hosts without AVX2, which are too rare to be worth the time that their builds take.
@@ -150,16 +150,22 @@ macro_rules! routine {
         $crate::interpreter::step::Routine([routine!(@build [] $step, $frame, $machine, $body); 3])
     };
     (|$step:pat_param, $frame:pat_param, $machine:pat_param| $body:expr) => {
-        routine!(|$step, $frame, $machine| $body, else routine!(scalar, |$step, $frame, $machine| $body))
+        routine!(
+            |$step, $frame, $machine| $body,
+            else routine!(scalar, |$step, $frame, $machine| $body)
+        )
     };
     (|$step:pat_param, $frame:pat_param, $machine:pat_param| $body:expr, else $slower:expr) => {
         cfg_select! {
             target_arch = "x86_64" => {
                 $crate::interpreter::step::Routine([
                     $slower.0[0],
-                    routine!(@build ["avx2,fma,bmi1,bmi2,lzcnt,popcnt"] $step, $frame, $machine, $body),
                     routine!(
-                        @build ["avx512f,avx512bw,avx512cd,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt"]
+                        @build ["avx2,fma,bmi1,bmi2,lzcnt,popcnt"]
+                        $step, $frame, $machine, $body
+                    ),
+                    routine!(
+                        @build ["avx512bw,avx512cd,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt"]
                         $step, $frame, $machine, $body
                     ),
                 ])

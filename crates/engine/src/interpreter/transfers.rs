@@ -12,7 +12,8 @@ use wavelift_ir::Ordering;
 pub(super) trait Transfer<'a> {
     fn new(step: &'a Step, machine: &Machine) -> Self;
 
-    /// The access of a chunk's lanes, with their mask. On x86, only routines for AVX2 may call this.
+    /// The access of a chunk's lanes, with their mask. On x86, only routines for AVX2 may call
+    /// this.
     fn chunk(&self, frame: Frame, chunk: usize, mask: u16) -> bool;
 
     /// The access of an active lane.
@@ -262,8 +263,8 @@ impl<'a> Transfer<'a> for PrivateWords<'a> {
             each(|at| if active[at] { new[at] } else { old[at] })
         };
         for (word, slot) in words {
-            // SAFETY: the row is inside the wave's own memory, and a chunk that has an active lane is
-            // inside the wave.
+            // SAFETY: the row is inside the wave's own memory, and a chunk that has an active lane
+            // is inside the wave.
             let row = unsafe { &mut *word.cast::<[u32; CHUNK]>() };
             match self.loads {
                 true => frame.set_chunk(slot, chunk, blend(*row, [0; CHUNK])),

@@ -1,4 +1,5 @@
-//! The one exact routine for a load, store or atomic in any space. Every fast path falls back on it.
+//! The one exact routine for a load, store or atomic in any space. Every fast path falls back on
+//! it.
 
 use super::Span;
 use crate::fault::WaveFault;
@@ -283,8 +284,8 @@ impl WorkerContext {
         let mut copy = [0u64; Access::MOST_BYTES as usize / 8 + 1];
         let words = copy.as_mut_ptr().cast::<u32>();
         let rows = offset / 4..(offset + bytes).div_ceil(4);
-        // SAFETY: the rows exist, since private memory is whole words, and the copy has room for one
-        // word more than the largest access. An aligned atomic starts at the copy's start.
+        // SAFETY: the rows exist, since private memory is whole words, and the copy has room for
+        // one word more than the largest access. An aligned atomic starts at the copy's start.
         unsafe {
             let word = |row: usize| own.cast::<u32>().add(row * self.wave_size as usize);
             if rows.len() == 1 {

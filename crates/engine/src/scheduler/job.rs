@@ -93,7 +93,8 @@ impl Job {
         self.sizes.blocks.saturating_sub(self.next_block.0.load(Relaxed))
     }
 
-    /// Takes the next blocks: at most `most`, and fewer toward the end, so that workers end together.
+    /// Takes the next blocks: at most `most`, and fewer toward the end, so that workers end
+    /// together.
     pub fn claim(&self, most: u64) -> Range<u64> {
         let unclaimed = self.unclaimed_blocks();
         if unclaimed == 0 {

@@ -1,7 +1,7 @@
 //! The threads that run launches.
 //!
-//! A thread needs one of a fixed number of seats to run waves. The pool's own threads take seats, and
-//! so does a caller that would otherwise only wait.
+//! A thread needs one of a fixed number of seats to run waves. The pool's own threads take seats,
+//! and so does a caller that would otherwise only wait.
 
 use super::job::Job;
 use super::share::{Round, Share};

@@ -12,8 +12,8 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-/// The most blocks claimed at once. Where each block waits for the one before, workers wait for each
-/// other only once in a batch.
+/// The most blocks claimed at once. Where each block waits for the one before, workers wait for
+/// each other only once in a batch.
 const LARGEST_BATCH: u64 = 64;
 
 /// What came of a round.

@@ -167,7 +167,8 @@ impl Machine {
         self.access(intent, space, address, always);
     }
 
-    /// An access to an array that fills the region, by lanes of which some would be past either end.
+    /// An access to an array that fills the region, by lanes of which some would be past either
+    /// end.
     pub fn guarded_access(&mut self) {
         let bytes = self.pick(&[4, 4, 4, 8, 1, 16]);
         let intent = Intent { bytes, atomic: bytes == 4 && self.one_in(8), uniform: false };
@@ -203,7 +204,8 @@ impl Machine {
         self.set_vector(WALKER + 1, high);
     }
 
-    /// Loads through that pair and moves it on, if the loops around are too short to take it outside.
+    /// Loads through that pair and moves it on, if the loops around are too short to take it
+    /// outside.
     pub fn walk_input(&mut self) {
         if self.is_in_long_loop || self.one_in(4) {
             self.start_walk();

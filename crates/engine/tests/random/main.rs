@@ -1,7 +1,7 @@
 //! Runs seeded random kernels as lifted, optimised and compiled, and compares all that they write.
 //!
-//! `WAVELIFT_SEEDS=1000..50000` picks other seeds. A failure prints a kernel that is cut down to what
-//! matters.
+//! `WAVELIFT_SEEDS=1000..50000` picks other seeds. A failure prints a kernel that is cut down to
+//! what matters.
 
 mod accesses;
 #[path = "../common/mod.rs"]
