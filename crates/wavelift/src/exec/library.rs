@@ -30,10 +30,14 @@ pub fn substitute(program: &mut Command, folder: &Path) -> Result<()> {
         joined([env::var_os("LD_PRELOAD"), Some(folder.join(LINK_NAMES[0]).into())]),
     );
     program.env("LD_LIBRARY_PATH", joined([Some(folder.into()), env::var_os("LD_LIBRARY_PATH")]));
+    // AddressSanitizer stops a program that has a library before its own, in case that library
+    // defines `malloc`. Ours does not.
+    let any_order = Some("verify_asan_link_order=0".into());
+    program.env("ASAN_OPTIONS", joined([any_order, env::var_os("ASAN_OPTIONS")]));
     Ok(())
 }
 
-/// Joins loader paths. An empty one is left out, since it would mean the working directory.
+/// Joins the parts of a list. An empty one is left out, since it would mean the working directory.
 fn joined(paths: [Option<OsString>; 2]) -> OsString {
     let paths: Vec<_> = paths.into_iter().flatten().filter(|path| !path.is_empty()).collect();
     paths.join(":".as_ref())

@@ -9,6 +9,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::Value;
 
+use crate::folder::Folder;
 use crate::support::{self, Outcome, run};
 use crate::{FOREIGN_PROGRAM, PROGRAM, assert_quiet_success, assert_refused, source};
 
@@ -106,6 +107,14 @@ fn wavelift_wins_over_the_library_that_an_rpath_names() {
     let program = support::hipcc(&source("kernels.hip"), &flags);
     let outcome = run(exec(&[]).arg(program).args(["store", "none"]).env("LD_LIBRARY_PATH", rpath));
     assert_eq!(assert_quiet_success(outcome), SUCCEEDED);
+}
+
+#[test]
+fn a_program_built_with_address_sanitizer_starts() {
+    let folder = Folder::with(&[("main.c", b"int main() { return 7; }")]);
+    assert_quiet_success(folder.call("gcc -fsanitize=address main.c -o program"));
+    let outcome = folder.wavelift("exec ./program");
+    assert_eq!((outcome.status, &*outcome.stderr), (7, ""), "{outcome}");
 }
 
 #[test]

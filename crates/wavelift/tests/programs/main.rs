@@ -68,11 +68,12 @@ fn builds(source: &Path, arguments: &'static [&'static str]) -> Vec<Program> {
     lines.into_iter().map(build).collect()
 }
 
-/// The seeds of the random programs. `cargo xtask random` asks for more than these four.
-fn seeds() -> Range<u64> {
-    let range = std::env::var("WAVELIFT_TEST_SEEDS").unwrap_or("0..4".to_owned());
+/// The seeds of the random programs, and the cases to run of each. The quick run takes one kernel
+/// at each level of optimisation, and `cargo xtask random` all kernels of many programs.
+fn seeds_and_cases() -> (Range<u64>, &'static [&'static str]) {
+    let Ok(range) = std::env::var("WAVELIFT_TEST_SEEDS") else { return (0..4, &["kernel0"]) };
     let (first, end) = range.split_once("..").expect("seeds are FIRST..END");
-    first.parse().unwrap()..end.parse().unwrap()
+    (first.parse().unwrap()..end.parse().unwrap(), &[])
 }
 
 /// Writes a file so that a test running beside this one never sees a part of it.
@@ -86,16 +87,18 @@ fn programs() -> Vec<Program> {
     let mut paths: Vec<_> = fs::read_dir(sources()).unwrap().map(|x| x.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "hip"));
     paths.sort();
-    let generated = Path::new(env!("CARGO_TARGET_TMPDIR")).join("random");
-    fs::create_dir_all(&generated).unwrap();
-    for seed in seeds() {
-        let path = generated.join(format!("random_{seed}.hip"));
-        write_whole(&path, random::program(seed));
-        paths.push(path);
-    }
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let mut programs = builds(&root.join("benchmarks/workloads/workloads.cpp"), &["1"]);
     programs.extend(paths.iter().flat_map(|path| builds(path, &[])));
+
+    let generated = Path::new(env!("CARGO_TARGET_TMPDIR")).join("random");
+    fs::create_dir_all(&generated).unwrap();
+    let (seeds, cases) = seeds_and_cases();
+    for seed in seeds {
+        let path = generated.join(format!("random_{seed}.hip"));
+        write_whole(&path, random::program(seed));
+        programs.extend(builds(&path, cases));
+    }
     programs
 }
 

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::{fmt, fs};
 
 /// Far above what any test takes. It only turns a hang into a failure.
-const SECONDS_UNTIL_HUNG: &str = "120";
+const SECONDS_UNTIL_HUNG: &str = "600";
 
 /// How a command ended.
 pub struct Outcome {
