@@ -40,7 +40,7 @@ WAVELIFT_CONVERSIONS(gridDim)
 #include "math.h"
 #include "memory.h"
 #include "packed_integers.h"
-#include "textures.h"
+#include "unsupported.h"
 #include "warp.h"
 
 #include "host_calls.h"

@@ -1,4 +1,4 @@
-// Textures and surfaces do not run. Their functions are here so that a use gets an error that says so.
+// Device functions that do not run, declared so that a use gets an error that says so.
 #pragma once
 
 #define WAVELIFT_REFUSE(name, what)                  \
@@ -23,3 +23,7 @@ WAVELIFT_REFUSE(tex2Dgather, "textures")
 template <class T, class Texture> __device__ T tex1Dfetch(Texture, int) {
   static_assert(sizeof(T) == 0, "wavelift does not support textures");
 }
+
+// Thrust names these in templates that only a launch from device code would use.
+__device__ void *cudaGetParameterBuffer(size_t alignment, size_t bytes);
+__device__ cudaError_t cudaLaunchDevice(void *kernel, void *arguments, dim3 grid, dim3 block, unsigned shared, cudaStream_t);

@@ -1,0 +1,7 @@
+// The marks for a profiler. None is attached, so they do nothing, as in CUDA.
+#pragma once
+
+#include "driver_types.h"
+
+static inline cudaError_t cudaProfilerStart(void) { return cudaSuccess; }
+static inline cudaError_t cudaProfilerStop(void) { return cudaSuccess; }
