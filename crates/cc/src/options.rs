@@ -411,7 +411,7 @@ mod tests {
     #[test]
     fn a_wrong_call_names_its_cause() {
         for (line, cause) in [
-            ("-arch=sm_35", "`sm_35` is not supported; these are: sm_60, "),
+            ("-arch=sm_35", "`sm_35` is not supported; these are: sm_50, "),
             ("-o", "`-o` needs a value"),
             ("--nonsense", "unknown flag `--nonsense`"),
             ("-rdc=yes", "true or false"),

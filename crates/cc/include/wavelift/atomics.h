@@ -36,7 +36,9 @@ WAVELIFT_WIDE_ATOMICS(unsigned long long)
 WAVELIFT_COMPARES(unsigned long long)
 WAVELIFT_COMPARES(unsigned short)
 WAVELIFT_FETCH(atomicAdd, float, add)
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
 WAVELIFT_FETCH(atomicAdd, double, add)
+#endif
 WAVELIFT_ATOMIC(atomicExch, float,
                 __wavelift::same_bits<float>(atomicExch((int *)address, __wavelift::same_bits<int>(value))))
 WAVELIFT_ATOMIC(atomicInc, unsigned, __nvvm_atom_inc_gen_ui(address, value))

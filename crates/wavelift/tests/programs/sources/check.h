@@ -1,7 +1,12 @@
 // What the self-checking programs share. Each prints "CASE ok" or "CASE WRONG" for the cases named
 // on its command line, or for all of them, and exits 1 if any is wrong.
 #pragma once
+#ifdef __NVCC__
+#define GPU(name) cuda##name
+#else
 #include <hip/hip_runtime.h>
+#define GPU(name) hip##name
+#endif
 
 #include <algorithm>
 #include <cmath>
@@ -19,8 +24,8 @@
 
 #define MUST(call)                                                                   \
   do {                                                                               \
-    if (hipError_t status = (call)) {                                                \
-      std::printf("line %d: %s: %s\n", __LINE__, #call, hipGetErrorName(status));    \
+    if (auto status = (call)) {                                                      \
+      std::printf("line %d: %s: %s\n", __LINE__, #call, GPU(GetErrorName)(status));  \
       std::exit(1);                                                                  \
     }                                                                                \
   } while (0)
@@ -40,16 +45,16 @@ template <class T> struct Buffer {
   T *data;
   size_t count;
   explicit Buffer(const vector<T> &host) : count(host.size()) {
-    MUST(hipMalloc(&data, count * sizeof(T)));
-    MUST(hipMemcpy(data, host.data(), count * sizeof(T), hipMemcpyHostToDevice));
+    MUST(GPU(Malloc)(&data, count * sizeof(T)));
+    MUST(GPU(Memcpy)(data, host.data(), count * sizeof(T), GPU(MemcpyHostToDevice)));
   }
   explicit Buffer(size_t count) : Buffer(vector<T>(count)) {}
   Buffer(const Buffer &) = delete;
-  ~Buffer() { (void)hipFree(data); }
+  ~Buffer() { (void)GPU(Free)(data); }
   vector<T> read() const {
-    MUST(hipGetLastError());
+    MUST(GPU(GetLastError)());
     vector<T> host(count);
-    MUST(hipMemcpy(host.data(), data, count * sizeof(T), hipMemcpyDeviceToHost));
+    MUST(GPU(Memcpy)(host.data(), data, count * sizeof(T), GPU(MemcpyDeviceToHost)));
     return host;
   }
 };
@@ -178,7 +183,7 @@ int main(int argc, char **argv) {
     if (argc > 1 && !std::count(argv + 1, argv + argc, std::string(one.name))) continue;
     wrong_values = 0;
     one.run();
-    MUST(hipDeviceSynchronize());
+    MUST(GPU(DeviceSynchronize)());
     std::printf("%s %s\n", one.name, wrong_values ? "WRONG" : "ok");
     ran++, wrong += wrong_values != 0;
   }
