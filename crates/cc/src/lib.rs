@@ -46,11 +46,12 @@ pub fn run(arguments: Vec<OsString>, cache: &Path, wavelift: &Path) -> Result<()
     io::stdout().write_all(text.as_bytes()).map_err(Error::file("write", "standard output"))
 }
 
-/// Build systems know nvcc, and its release, by the wording of the first and last lines.
+/// Build systems know nvcc, and its release, by the wording of the last two lines.
 fn version() -> String {
     let (major, minor) = RELEASE;
     format!(
-        "nvcc: wavelift {}, standing in for the NVIDIA (R) Cuda compiler driver\n\
+        "wavelift cc {}, which stands in for\n\
+         nvcc: NVIDIA (R) Cuda compiler driver\n\
          Cuda compilation tools, release {major}.{minor}, V{major}.{minor}.0\n",
         env!("CARGO_PKG_VERSION")
     )
