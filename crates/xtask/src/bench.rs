@@ -26,6 +26,7 @@ struct Times {
 struct Contestants {
     wavelift: PathBuf,
     hip_program: PathBuf,
+    cuda_program: PathBuf,
     opencl_program: PathBuf,
     peers: [Peer; 2],
 }
@@ -36,58 +37,73 @@ pub fn run(names: &[&str]) -> Result {
         return Err(format!("no workload `{name}`; there are {}", WORKLOADS.join(", ")).into());
     }
     packages::install(&[packages::RUNNING, packages::BENCHMARKING])?;
+    let wavelift = build::wavelift()?;
     let contestants = Contestants {
         peers: [peers::pocl()?, peers::intel()?],
         hip_program: build::hip_program(&format!("{FOLDER}/workloads.cpp"))?,
         opencl_program: opencl_program()?,
-        wavelift: build::wavelift()?,
+        cuda_program: cuda_program(&wavelift)?,
+        wavelift,
     };
     let [pocl, intel] = contestants.peers.each_ref().map(|peer| peer.name);
     let cores = std::thread::available_parallelism()?;
     println!(
         "\nScale {COMPILER_SCALE} on {cores} cores. A ratio above 1 means that the JIT is faster."
     );
-    println!("The interpreter runs scale {INTERPRETER_SCALE} on one thread.\n");
+    println!("The interpreter runs scale {INTERPRETER_SCALE} on one thread.");
     println!(
-        "{:11}{:>10}{:^30}{:^20}{:>21}",
-        "", "first, ms", "best launch, ms", "ratio to", "interpreter, million"
+        "The last column is the JIT's speed on the CUDA build, over that on the gfx803 one.\n"
     );
     println!(
-        "{:11}{:>10}{:>10}{pocl:>10}{intel:>10}{pocl:>10}{intel:>10}{:>21}",
-        "", "JIT", "JIT", "wave-instructions/s"
+        "{:11}{:>10}{:^30}{:^20}{:>21}{:>10}",
+        "", "first, ms", "best launch, ms", "ratio to", "interpreter, million", "CUDA to"
+    );
+    println!(
+        "{:11}{:>10}{:>10}{pocl:>10}{intel:>10}{pocl:>10}{intel:>10}{:>21}{:>10}",
+        "", "JIT", "JIT", "wave-instructions/s", "gfx803"
     );
 
     let mut figures = Vec::new();
     for name in if names.is_empty() { &WORKLOADS } else { names } {
-        let [jit, pocl, intel] = contestants.race(name)?;
-        let row = [pocl.best / jit.best, intel.best / jit.best, contestants.interpret(name)? / 1e6];
+        let [jit, cuda, pocl, intel] = contestants.race(name)?;
+        let row = [
+            pocl.best / jit.best,
+            intel.best / jit.best,
+            contestants.interpret(name)? / 1e6,
+            jit.best / cuda.best,
+        ];
         let times = [jit.first, jit.best, pocl.best, intel.best];
         let times = times.map(|seconds| format!("{:10.2}", seconds * 1e3)).concat();
         print_row(name, &times, row);
         figures.push(row);
     }
     let mean = |column: usize| geometric_mean(figures.iter().map(|row| row[column]));
-    print_row("geometric mean", "", [0, 1, 2].map(mean));
+    print_row("geometric mean", "", [0, 1, 2, 3].map(mean));
     Ok(())
 }
 
-fn print_row(name: &str, times: &str, [to_pocl, to_intel, rate]: [f64; 3]) {
-    println!("{:51}{to_pocl:10.2}{to_intel:10.2}{rate:21.1}", format!("{name:11}{times}"));
+fn print_row(name: &str, times: &str, [to_pocl, to_intel, rate, cuda]: [f64; 4]) {
+    println!(
+        "{:51}{to_pocl:10.2}{to_intel:10.2}{rate:21.1}{cuda:10.2}",
+        format!("{name:11}{times}")
+    );
 }
 
 impl Contestants {
-    /// The times of the JIT and of each peer.
-    fn race(&self, name: &str) -> Result<[Times; 3]> {
+    /// The times of the JIT on each build, and of each peer.
+    fn race(&self, name: &str) -> Result<[Times; 4]> {
         let [pocl, intel] = self.peers.each_ref().map(|peer| {
             let mut command = Command::new(&self.opencl_program);
             command.current_dir(build::root().join(FOLDER)).env("OCL_ICD_VENDORS", &peer.driver);
             command
         });
-        let mut commands = [self.exec(&["--engine", "jit"]), pocl, intel];
+        let [hip, cuda] = [&self.hip_program, &self.cuda_program]
+            .map(|program| self.exec(&["--engine", "jit"], program));
+        let mut commands = [hip, cuda, pocl, intel];
         for command in &mut commands {
             command.args([COMPILER_SCALE, name]);
         }
-        let mut fastest = [Times { first: f64::INFINITY, best: f64::INFINITY }; 3];
+        let mut fastest = [Times { first: f64::INFINITY, best: f64::INFINITY }; 4];
         for _ in 0..ROUNDS {
             for (command, fastest) in commands.iter_mut().zip(&mut fastest) {
                 let printed = command.capture()?;
@@ -106,16 +122,28 @@ impl Contestants {
 
     /// The interpreter's wave-instructions a second.
     fn interpret(&self, name: &str) -> Result<f64> {
-        let mut command = self.exec(&["--engine", "interp", "--threads", "1", "--stats"]);
+        let mut command =
+            self.exec(&["--engine", "interp", "--threads", "1", "--stats"], &self.hip_program);
         let report = String::from_utf8(command.args([INTERPRETER_SCALE, name]).capture()?.stderr)?;
         Ok(parse_rate(&report, name).ok_or(format!("no statistics of {name} in `{report}`"))?)
     }
 
-    fn exec(&self, options: &[&str]) -> Command {
+    fn exec(&self, options: &[&str], program: &Path) -> Command {
         let mut command = Command::new(&self.wavelift);
-        command.arg("exec").args(options).arg(&self.hip_program);
+        command.arg("exec").args(options).arg(program);
         command
     }
+}
+
+fn cuda_program(wavelift: &Path) -> Result<PathBuf> {
+    let program = build::scratch()?.join("workloads-cuda");
+    Command::new(wavelift)
+        .args(["cc", "-O2", "-x", "cu"])
+        .arg(build::root().join(FOLDER).join("workloads.cpp"))
+        .arg("-o")
+        .arg(&program)
+        .run()?;
+    Ok(program)
 }
 
 fn opencl_program() -> Result<PathBuf> {

@@ -24,7 +24,7 @@ Tasks:
   test                   Check formatting and lints, and run every test
   programs [FILTER]      Run only the HIP test programs, or those that match
   random [COUNT [FIRST]] Compare COUNT random C++ programs (50) with the host, from seed FIRST
-  libraries              Check programs that use rocSPARSE and rocPRIM
+  libraries              Check programs that use rocSPARSE, rocPRIM and Thrust
   disassembly            Check dis and asm on rocRAND and rocSPARSE, beside llvm-objdump
   lifting                Run the instruction tests at length, and lift all of both libraries
   bench [NAME]...        Time the workloads beside PoCL and Intel's CPU OpenCL";

@@ -13,16 +13,20 @@ pub const RUNNING: &[&str] = &["g++", "hipcc", "libamdhip64-dev", "libllvm22"];
 pub const TESTING: &[&str] = &[
     "clang-19",
     "clang-tools-19",
+    "cmake",
     "librocprim-dev",
     "librocrand-dev",
+    "libthrust-dev",
     "lld-19",
     "llvm-19",
     "llvm-22",
+    "make",
 ];
 /// Too large (1.3 GB) for every run of the tests.
 pub const LARGE: &[&str] = &["librocsparse-dev"];
 /// To install the benchmark's peers and build the workloads for them.
-pub const BENCHMARKING: &[&str] = &["ca-certificates", "ocl-icd-opencl-dev", "python3-venv"];
+pub const BENCHMARKING: &[&str] =
+    &["ca-certificates", "clang-19", "ocl-icd-opencl-dev", "python3-venv"];
 
 /// Installs the packages that are missing, after saying which.
 pub fn install(groups: &[&[&str]]) -> Result {

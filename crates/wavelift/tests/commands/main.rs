@@ -1,5 +1,6 @@
 //! Tests each command as its users call it: what it prints, writes and exits with.
 
+mod cc;
 mod exec;
 mod files;
 mod folder;

@@ -1,4 +1,4 @@
-//! Runs each case of the programs that use rocRAND, rocPRIM and rocSPARSE, on both engines.
+//! Runs each case of the programs that use rocRAND, rocPRIM, rocSPARSE and Thrust, on both engines.
 
 #[path = "../support/mod.rs"]
 #[allow(dead_code, reason = "each test binary uses a part")]
@@ -10,17 +10,21 @@ use std::sync::{Arc, LazyLock};
 
 use libtest_mimic::{Arguments, Trial};
 
-const PROGRAMS: [(&str, &[&str]); 3] =
-    [("rocrand", &["-lrocrand"]), ("rocprim", &[]), ("rocsparse", &["-lrocsparse"])];
+const PROGRAMS: [(&str, &[&str]); 4] = [
+    ("rocrand.hip", &["-lrocrand"]),
+    ("rocprim.hip", &[]),
+    ("rocsparse.hip", &["-lrocsparse"]),
+    ("thrust.cu", &[]),
+];
 
 fn main() {
     let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
     let mut trials = Vec::new();
     for (name, libraries) in PROGRAMS {
-        let source = tests.join(format!("libraries/sources/{name}.hip"));
+        let source = tests.join(format!("libraries/sources/{name}"));
         let text = fs::read_to_string(&source).unwrap();
         let headers = format!("-I{}", tests.join("programs/sources").display());
-        let build = move || support::hipcc(&source, &[&["-O2", &headers], libraries].concat());
+        let build = move || support::build(&source, &[&["-O2", &headers], libraries].concat());
         let program = Arc::new(LazyLock::new(build));
         for case in text.lines().filter_map(|line| line.strip_prefix("CASE(")?.split(')').next()) {
             for engine in ["interp", "jit"] {

@@ -1,6 +1,6 @@
-//! Runs self-checking HIP programs under `wavelift exec`, on every engine.
+//! Runs self-checking HIP and CUDA programs under `wavelift exec`, on every engine.
 //!
-//! A new test is a new `.hip` file in `sources`. Each of its opening `// flags:` lines is one
+//! A new test is a new `.hip` or `.cu` file in `sources`. Each of its opening `// flags:` lines is one
 //! build. It passes when it exits with 0, its kernels ran on the engine that was asked for, and
 //! standard error holds nothing but their statistics.
 
@@ -30,8 +30,14 @@ struct Program {
 }
 
 impl Program {
+    fn into_cuda(mut self) -> Self {
+        self.name.insert_str(0, "cuda_");
+        self.flags.extend(["-x", "cu"].map(str::to_owned));
+        self
+    }
+
     fn run(&self, engine: &str, threads: &str) -> Result<(), Failed> {
-        let executable = self.executable.get_or_init(|| support::hipcc(&self.source, &self.flags));
+        let executable = self.executable.get_or_init(|| support::build(&self.source, &self.flags));
         let mut command = support::wavelift();
         command.args(["exec", "--engine", engine, "--threads", threads, "--stats", "--json"]);
         let outcome = support::run(command.arg(executable).args(self.arguments));
@@ -85,10 +91,12 @@ fn write_whole(path: &Path, contents: impl AsRef<[u8]>) {
 
 fn programs() -> Vec<Program> {
     let mut paths: Vec<_> = fs::read_dir(sources()).unwrap().map(|x| x.unwrap().path()).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "hip"));
+    paths.retain(|path| path.extension().is_some_and(|ending| ending == "hip" || ending == "cu"));
     paths.sort();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let mut programs = builds(&root.join("benchmarks/workloads/workloads.cpp"), &["1"]);
+    let workloads = root.join("benchmarks/workloads/workloads.cpp");
+    let mut programs = builds(&workloads, &["1"]);
+    programs.extend(builds(&workloads, &["1"]).into_iter().map(Program::into_cuda));
     programs.extend(paths.iter().flat_map(|path| builds(path, &[])));
 
     let generated = Path::new(env!("CARGO_TARGET_TMPDIR")).join("random");

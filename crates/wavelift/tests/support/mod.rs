@@ -1,4 +1,4 @@
-//! Builds HIP sources and runs the executable, for each test binary.
+//! Builds HIP and CUDA sources and runs the executable, for each test binary.
 
 use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -51,19 +51,36 @@ pub fn run(command: &mut Command) -> Outcome {
     }
 }
 
+/// Builds `source` with `wavelift cc` if it is a `.cu` file or `flags` say `-x`, and else with hipcc.
+#[allow(dead_code, reason = "each test binary uses a part")]
+pub fn build(source: &Path, flags: &[impl AsRef<str>]) -> PathBuf {
+    let flags: Vec<&str> = flags.iter().map(AsRef::as_ref).collect();
+    if source.extension() != Some("cu".as_ref()) && !flags.contains(&"-x") {
+        return hipcc(source, &flags);
+    }
+    let mut compiler = wavelift();
+    // Another build of the executable may carry other headers.
+    let built = fs::metadata(env!("CARGO_BIN_EXE_wavelift")).unwrap().modified().unwrap();
+    compiler.arg("cc").env("WAVELIFT_TEST_BUILT", format!("{built:?}"));
+    compile(compiler, source, &flags)
+}
+
 /// Builds `source` for gfx803, unless `flags` name a target, and returns the result's path.
-///
-/// hipcc takes seconds, so results are kept under a hash of the flags, the source and the headers
-/// that it includes in quotes.
 pub fn hipcc(source: &Path, flags: &[impl AsRef<str>]) -> PathBuf {
     let mut flags: Vec<&str> = flags.iter().map(AsRef::as_ref).collect();
     if !flags.iter().any(|flag| flag.starts_with("--offload-arch")) {
         flags.push("--offload-arch=gfx803");
     }
+    compile(Command::new("hipcc"), source, &flags)
+}
+
+/// A compiler takes seconds, so results are kept under a hash of its command, the flags, the source
+/// and the headers that it includes in quotes.
+fn compile(mut command: Command, source: &Path, flags: &[&str]) -> PathBuf {
     let mut folders = vec![source.parent().unwrap()];
     folders.extend(flags.iter().filter_map(|flag| flag.strip_prefix("-I")).map(Path::new));
     let mut hasher = DefaultHasher::new();
-    flags.hash(&mut hasher);
+    (format!("{command:?}"), flags).hash(&mut hasher);
     hash_with_headers(source, &folders, &mut hasher);
 
     let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("hip");
@@ -73,7 +90,6 @@ pub fn hipcc(source: &Path, flags: &[impl AsRef<str>]) -> PathBuf {
         fs::create_dir_all(&cache).unwrap();
         let folder = tempfile::tempdir_in(cache).unwrap();
         let unfinished = folder.path().join("output");
-        let mut command = Command::new("hipcc");
         command
             .arg("-std=c++17")
             .arg(source)

@@ -48,7 +48,10 @@ template <class T> void expect_arithmetic(const vector<double> &values) {
   expect("difference", [] __device__(T x, T y) { return x - y; }, [](long double x, long double y) { return x - y; });
   expect("quotient", [] __device__(T x, T y) { return x / y; }, [](long double x, long double y) { return x / y; });
   expect("maximum", [] __device__(T x, T y) { return __hmax(x, y); }, [](long double x, long double y) { return fmaxl(x, y); });
-  expect("fused", [] __device__(T x, T y) { return __hfma(x, y, -y); }, [](long double x, long double y) { return (x - 1) * y; });
+  expect("fused", [] __device__(T x, T y) { return __hfma(x, y, -y); }, [](long double x, long double y) {
+    // Where long double would lose the 1, it still decides a tie.
+    return x > 0x1p50 ? nextafterl(x * y, 0) : (x - 1) * y;
+  });
 }
 
 CASE(halves) {
