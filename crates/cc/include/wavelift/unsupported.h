@@ -24,6 +24,7 @@ template <class T, class Texture> __device__ T tex1Dfetch(Texture, int) {
   static_assert(sizeof(T) == 0, "wavelift does not support textures");
 }
 
-// Thrust names these in templates that only a launch from device code would use.
+// Thrust and CUB name these in code that only a launch from device code would use.
 __device__ void *cudaGetParameterBuffer(size_t alignment, size_t bytes);
 __device__ cudaError_t cudaLaunchDevice(void *kernel, void *arguments, dim3 grid, dim3 block, unsigned shared, cudaStream_t);
+__host__ __device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance();
