@@ -156,11 +156,11 @@ impl<'a> Build<'a> {
             if self.options.is_relocatable {
                 // Not `__CUDACC_RDC__`, which libraries take as leave to launch from device code.
                 command.arg("-fgpu-rdc");
-                // Both passes give a file's static kernels and variables this suffix.
-                command.arg(format!(
-                    "-cuid={:?}",
-                    (source, &self.options.output, &self.options.common)
-                ));
+                // Both passes must give a file's static kernels and variables the same suffix, and
+                // clang's driver hands it only to the device's.
+                let id =
+                    format!("-cuid={:?}", (source, &self.options.output, &self.options.common));
+                command.args([&id, "-Xclang", &id]);
             }
         }
         if let Some(standard) = self.options.standard.as_ref().filter(|_| language != Language::C) {
