@@ -81,9 +81,9 @@ impl Device {
         Module::new(self, program)
     }
 
-    /// Allocates zeroed memory, aligned to 256 bytes.
+    /// Allocates zeroed memory, aligned to 256 bytes. An access past its last word is a fault.
     pub fn allocate(&self, bytes: usize) -> Result<Buffer, Error> {
-        let allocation = Allocation::new(self.engine.memory(), bytes, Purpose::Allocation)?;
+        let allocation = Allocation::new(self.engine.memory(), bytes, Purpose::Buffer)?;
         Ok(Buffer::new(Arc::new(allocation), 0, bytes))
     }
 }

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use wavelift_amd::loader;
-pub use wavelift_engine::{DeviceAddress, LaunchError, Memory, MemoryError, Purpose, limits};
+pub use wavelift_engine::{
+    DeviceAddress, LaunchError, Memory, MemoryError, Purpose, limits, without_signals,
+};
 
 pub use crate::embedded::{BUILT_BY_NVCC, module as embedded_module};
 pub use crate::launch::{LaunchOptions, ReadyLaunch, ShapeProblem};

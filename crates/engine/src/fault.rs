@@ -57,7 +57,7 @@ pub struct AccessFault {
 /// Why an access is forbidden.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Problem {
-    /// The address is in no live range. This is the nearest, if there is any.
+    /// The address is in no live range. This is the nearest, if any is near.
     Wild(Option<Range>),
     /// The address is in this range, which was freed.
     Freed(Range),
@@ -68,6 +68,9 @@ pub enum Problem {
     /// The access is atomic, and its address is no multiple of its size.
     Misaligned,
 }
+
+/// An address below this is taken for a member or an element of a null pointer.
+const NULL_BYTES: u64 = 1 << 20;
 
 impl Display for AccessFault {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -80,7 +83,12 @@ impl Display for AccessFault {
         };
         write!(f, "{bytes}-byte {verb} at {} address {address:#x} ", space.name())?;
         match problem {
-            Problem::Wild(None) => write!(f, "is outside device memory"),
+            Problem::Wild(_) if *address < NULL_BYTES => {
+                write!(f, "is outside device memory: the pointer is null")
+            }
+            Problem::Wild(None) => {
+                write!(f, "is outside device memory: the pointer is wild, or is the host's own")
+            }
             Problem::Wild(Some(range)) => {
                 write!(f, "is outside device memory: it ")?;
                 let (start, end) = (range.start.0, range.start.0 + range.bytes);
@@ -93,8 +101,11 @@ impl Display for AccessFault {
             Problem::Freed(range) => write!(f, "is in freed memory: {range}"),
             Problem::ReadOnly(range) => write!(f, "is in read-only memory: {range}"),
             Problem::PastEnd(size) => {
-                let owner = if *space == Space::Shared { "block" } else { "thread" };
-                write!(f, "is outside the {owner}'s {size} bytes of {} memory", space.name())
+                let (owner, hint) = match space {
+                    Space::Shared => ("block", ""),
+                    _ => ("thread", ": an index is out of range, or the stack has overflowed"),
+                };
+                write!(f, "is outside the {owner}'s {size} bytes of {} memory{hint}", space.name())
             }
             Problem::Misaligned => write!(f, "is not aligned to {bytes} bytes"),
         }

@@ -18,6 +18,8 @@ mod memory;
 mod observer;
 mod options;
 mod scheduler;
+#[allow(unsafe_code)]
+mod signals;
 mod statistics;
 mod wave;
 
@@ -28,5 +30,6 @@ pub use memory::{DeviceAddress, LaneAccess, Memory, MemoryError, Purpose, Range}
 pub use observer::{Event, Observer, WaveView};
 pub use options::{Hooks, Mode, Options, UnknownMode};
 pub use scheduler::{Engine, Running};
+pub use signals::without_signals;
 pub use statistics::Statistics;
 pub use wave::Outcome;

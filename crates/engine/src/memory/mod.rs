@@ -28,11 +28,16 @@ impl fmt::Display for DeviceAddress {
     }
 }
 
+/// A wild address that is further than this from every range has nothing to do with any.
+const FARTHEST_LANDMARK: u64 = 1 << 36;
+
 /// What a range is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// Memory of the device.
     Allocation,
+    /// The same, where no kernel may count on padding past the last word.
+    Buffer,
     /// Pinned memory of the host.
     HostAllocation,
     /// Memory of both.
@@ -62,6 +67,7 @@ impl fmt::Display for Range {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let noun = match self.purpose {
             Purpose::Allocation => "allocation",
+            Purpose::Buffer => "buffer",
             Purpose::HostAllocation => "host allocation",
             Purpose::Managed => "managed allocation",
             Purpose::Image => "code object",
@@ -132,7 +138,8 @@ impl Table {
 }
 
 impl Memory {
-    /// Makes a range of zeros. It is aligned and padded to 256 bytes, as on hardware.
+    /// Makes a range of zeros. It is aligned to 256 bytes and, but for a buffer, padded to that as on
+    /// hardware.
     pub fn allocate(&self, bytes: u64, purpose: Purpose) -> Result<DeviceAddress, MemoryError> {
         let region = Region::allocate(bytes, purpose).or_else(|| {
             self.table.write().forget_freed(|_| false);
@@ -223,6 +230,8 @@ impl Memory {
         // A program knows nothing of the launch's data, so that is no help as a landmark.
         let ranges = table.live.values().map(|region| region.range);
         let known = ranges.filter(|range| range.purpose != Purpose::LaunchData);
-        Problem::Wild(known.min_by_key(distance))
+        Problem::Wild(
+            known.min_by_key(distance).filter(|range| distance(range) <= FARTHEST_LANDMARK),
+        )
     }
 }

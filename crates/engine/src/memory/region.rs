@@ -45,7 +45,9 @@ impl Region {
         };
         let start = DeviceAddress(start as u64);
         let range = Range { start, bytes, purpose, writable: purpose != Purpose::LaunchData };
-        Some(Self { range, padded_bytes: padded as u64, backing })
+        let padded_bytes =
+            if purpose == Purpose::Buffer { bytes.next_multiple_of(4) } else { padded as u64 };
+        Some(Self { range, padded_bytes, backing })
     }
 
     /// The bytes that kernels may touch.

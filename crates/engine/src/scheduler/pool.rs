@@ -130,7 +130,9 @@ impl Pool {
                 let builder =
                     thread::Builder::new().name("wavelift".into()).stack_size(STACK_BYTES);
                 // If the host has no thread to give, those that run already do the work.
-                state.threads.extend(builder.spawn(move || pool.serve()));
+                state
+                    .threads
+                    .extend(crate::without_signals(|| builder.spawn(move || pool.serve())));
             }
         }
     }

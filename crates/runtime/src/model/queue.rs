@@ -90,7 +90,9 @@ impl Queue {
         if !state.has_thread {
             let queue = self.clone();
             let builder = thread::Builder::new().name("wavelift-stream".into());
-            let started = builder.stack_size(STACK_BYTES).spawn(move || queue.serve());
+            let started = wavelift_device::raw::without_signals(|| {
+                builder.stack_size(STACK_BYTES).spawn(move || queue.serve())
+            });
             started.map_err(|error| Code::OutOfMemory.because(format!("no thread: {error}")))?;
             state.has_thread = true;
         }

@@ -204,3 +204,13 @@ fn a_file_without_code_for_us_is_refused() {
         assert_refused(&folder.run_file(file, "--kernel saxpy --grid 1 --block 1"), 2, expected);
     }
 }
+
+#[test]
+fn an_array_that_is_too_short_is_a_fault() {
+    let folder = Folder::with(&[("x.npy", &floats([1.0; 64]))]);
+    let outcome =
+        folder.run("--kernel saxpy --grid 1 --block 64 out:y.npy:f32:10 in:x.npy f32:2 i32:64");
+    assert_eq!(outcome.status, 1, "{outcome}");
+    assert!(outcome.stderr.contains("0 bytes after the 40-byte buffer"), "{outcome}");
+    assert!(outcome.stderr.contains("thread (10, 0, 0)"), "{outcome}");
+}

@@ -198,6 +198,11 @@ fn only_a_device_that_was_not_in_use_goes_to_a_forked_child() {
 }
 
 #[test]
+fn no_thread_of_the_runtime_takes_a_signal_that_the_program_waits_for() {
+    assert_says(&run(&mut case("waiting_for_a_signal", "interp")), 0, &[]);
+}
+
+#[test]
 fn a_static_destructor_can_launch() {
     let outcome = run(&mut case("launch_from_a_static_destructor", "interp"));
     assert_eq!(outcome.stdout, "launch_from_a_static_destructor ok\nthread 1\n", "{outcome}");

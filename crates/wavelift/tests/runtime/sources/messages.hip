@@ -2,6 +2,7 @@
 #include "api.h"
 
 #include <cassert>
+#include <csignal>
 #include <dlfcn.h>
 #include <fstream>
 #include <hip/hip_ext.h>
@@ -109,6 +110,19 @@ static struct Late {
 } late;
 
 CASE(launch_from_a_static_destructor) { late.launches = true; }
+
+CASE(waiting_for_a_signal) {
+  Buffer<int> number(1);
+  append_digit<<<64, 1>>>(number.data, 0);
+  MUST(hipDeviceSynchronize());
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  kill(getpid(), SIGTERM);
+  int caught = 0;
+  EXPECT(sigwait(&signals, &caught) == 0 && caught == SIGTERM);
+}
 
 CASE(read_only_memory) {
   auto pages = [](int protection) { return (int *)mmap(nullptr, 4096, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); };
