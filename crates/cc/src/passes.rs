@@ -1,5 +1,6 @@
 //! Runs clang's passes over the sources, and links.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -203,7 +204,9 @@ impl<'a> Build<'a> {
         if language == Language::Cuda {
             let embedded = self.scratch.path().join("device.ll");
             self.compile_device_code(source, &embedded)?;
-            self.rewrite(&embedded, |ir| with_header(ir, self.architecture))?;
+            self.rewrite(&embedded, |ir| {
+                with_header(&join_static_variables(ir), self.architecture)
+            })?;
             command.args(["-Xclang", "-fcuda-include-gpubinary", "-Xclang"]).arg(embedded);
             if self.options.is_relocatable {
                 let host = self.scratch.path().join("host.ll");
@@ -323,6 +326,34 @@ fn shown(command: &Command) -> String {
 fn with_header(ir: &str, architecture: u32) -> Vec<u8> {
     let ir = format!("; sm_{architecture}\n{ir}");
     [b"WAVELIFT", &(ir.len() as u64).to_le_bytes(), ir.as_bytes()].concat()
+}
+
+/// With separable compilation, clang gives a static variable a suffix once it sees host code use
+/// it, and leaves device code that came earlier with an undefined one of the plain name.
+fn join_static_variables(ir: &str) -> String {
+    let suffixed: HashMap<&str, &str> = ir
+        .lines()
+        .filter_map(|line| {
+            let name = line.strip_prefix('@')?.split_once(" = ")?.0;
+            Some((name.rsplit_once("__static__")?.0, name))
+        })
+        .collect();
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_.$".contains(c);
+    let mut joined = String::with_capacity(ir.len());
+    for line in ir.split_inclusive('\n') {
+        let declared = line.strip_prefix('@').and_then(|line| line.split_once(" = external "));
+        if declared.is_some_and(|(name, _)| suffixed.contains_key(name)) {
+            continue;
+        }
+        let mut pieces = line.split('@');
+        joined.extend(pieces.next());
+        for piece in pieces {
+            let (name, rest) =
+                piece.split_at(piece.find(|c| !is_in_name(c)).unwrap_or(piece.len()));
+            joined.extend(["@", suffixed.get(name).unwrap_or(&name), rest]);
+        }
+    }
+    joined
 }
 
 /// Makes host IR call the runtime, in place of a function for this one file that a device link

@@ -11,11 +11,13 @@ const MAIN: &[u8] = br#"
 __device__ int triple(int x);
 extern __device__ int added;
 int other_kernel(int *out);
-static __global__ void own(int *out) { *out = triple(__CUDA_ARCH_LIST__) + added; }
+static __constant__ int factor;
+static __global__ void own(int *out) { *out = triple(__CUDA_ARCH_LIST__) + added * factor; }
 int main() {
-  int *out, five = 5;
+  int *out, five = 5, one = 1;
   cudaMallocManaged(&out, sizeof *out);
   cudaMemcpyToSymbol(added, &five, sizeof five);
+  cudaMemcpyToSymbol(factor, &one, sizeof one);
   own<<<1, 1>>>(out);
   cudaDeviceSynchronize();
   printf("%d", *out);
