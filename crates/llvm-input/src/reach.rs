@@ -1,8 +1,9 @@
 //! Finds all that a kernel can reach, and lays out the shared memory of that.
 
 use crate::layout::space_of;
-use crate::llvm::{Opcode, Value, ValueKind};
+use crate::llvm::{Module, Opcode, Value, ValueKind};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
 use wavelift_ir::Space;
 
 /// Dynamic shared memory starts at a multiple of this, or of more if its variables say so.
@@ -14,7 +15,7 @@ pub fn is_static_alloca(instruction: Value) -> bool {
 }
 
 pub struct Reach<'m> {
-    /// The defined functions whose address is taken.
+    /// The module's functions whose address is taken, if the kernel calls through a pointer.
     pub pointed_to: Vec<Value<'m>>,
     /// The offset of each shared variable, by [`Value::identity`]. Those without a size all start
     /// where the others end.
@@ -26,55 +27,60 @@ pub struct Reach<'m> {
     pub has_dynamic_frame: bool,
 }
 
+/// Whether a function may be called through a pointer, which another kernel may have made.
+fn is_pointed_to(function: Value) -> bool {
+    let is_only_call =
+        |user: Value| user.callee() == Some(function) && !user.arguments().contains(&function);
+    function.is_defined_function() && !function.users().all(is_only_call)
+}
+
 impl<'m> Reach<'m> {
-    pub fn new(kernel: Value<'m>) -> Self {
-        let (mut seen, mut pending) = (FxHashSet::from_iter([kernel]), vec![kernel]);
-        let (mut pointed_to, mut variables, mut counts) = (Vec::new(), Vec::new(), false);
-        let mut has_dynamic_frame = false;
+    pub fn new(module: &'m Module, kernel: Value<'m>) -> Self {
+        let (mut seen, mut pending) = (FxHashSet::from_iter([kernel.identity()]), vec![kernel]);
+        let (mut variables, mut counts, mut has_dynamic_frame) = (Vec::new(), false, false);
+        let pointed_to = OnceCell::new();
         while let Some(value) = pending.pop() {
-            let mut used: Vec<(Value, bool)> = Vec::new();
+            let mut used = Vec::new();
             match value.kind() {
                 ValueKind::Function => {
-                    counts |= ["llvm.nvvm.barrier0.", "llvm.nvvm.barrier.cta.red."]
-                        .iter()
-                        .any(|it| value.name().starts_with(it));
-                    for (is_entry, instruction) in value
-                        .blocks()
-                        .enumerate()
-                        .flat_map(|(at, block)| block.instructions().map(move |it| (at == 0, it)))
-                    {
-                        has_dynamic_frame |= instruction.opcode() == Opcode::Alloca
-                            && !(is_entry && is_static_alloca(instruction));
-                        let mut operands = instruction.operands();
-                        // The callee is the last operand.
-                        let callee = instruction.callee().and_then(|_| operands.pop());
-                        used.extend(
-                            operands
-                                .into_iter()
-                                .map(|it| (it, true))
-                                .chain(callee.map(|it| (it, false))),
-                        );
+                    let counting = ["llvm.nvvm.barrier0.", "llvm.nvvm.barrier.cta.red."];
+                    counts |= counting.iter().any(|it| value.name().starts_with(it));
+                    for (number, block) in value.blocks().enumerate() {
+                        for instruction in block.instructions() {
+                            has_dynamic_frame |= instruction.opcode() == Opcode::Alloca
+                                && !(number == 0 && is_static_alloca(instruction));
+                            used.extend(instruction.operands());
+                            let is_direct = |it: Value| {
+                                matches!(it.kind(), ValueKind::Function | ValueKind::Assembly)
+                            };
+                            if !instruction.callee().is_none_or(is_direct) {
+                                let find =
+                                    || module.functions().filter(|&it| is_pointed_to(it)).collect();
+                                let all: &Vec<_> = pointed_to.get_or_init(find);
+                                used.extend(
+                                    all.iter()
+                                        .filter(|it| it.value_type() == instruction.callee_type()),
+                                );
+                            }
+                        }
                     }
                 }
                 ValueKind::Variable if space_of(value.ty()) == Space::Shared => {
                     variables.push(value)
                 }
                 ValueKind::Assembly => counts |= value.assembly().0.contains(".red."),
-                _ => used.extend(value.operands().into_iter().map(|it| (it, true))),
+                _ => used = value.operands(),
             }
-            for (value, is_pointer) in used {
+            for value in used.into_iter().map(Value::resolved) {
                 use ValueKind::*;
-                let value = value.resolved();
-                if is_pointer && value.is_defined_function() && !pointed_to.contains(&value) {
-                    pointed_to.push(value);
-                }
                 if matches!(value.kind(), Function | Variable | Expression | Aggregate | Assembly)
-                    && seen.insert(value)
+                    && seen.insert(value.identity())
                 {
                     pending.push(value);
                 }
             }
         }
+        let pointed_to = pointed_to.into_inner().unwrap_or_default();
 
         let alignment =
             |variable: &Value| variable.alignment().max(variable.value_type().alignment());

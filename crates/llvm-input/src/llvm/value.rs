@@ -122,9 +122,10 @@ impl<'m> Value<'m> {
             .collect()
     }
 
-    /// What uses a parameter or an instruction.
+    /// What uses a parameter, an instruction or a function.
     pub fn users(self) -> impl Iterator<Item = Self> {
-        let handle = self.of_kind(&[ValueKind::Parameter, ValueKind::Instruction]);
+        let handle =
+            self.of_kind(&[ValueKind::Parameter, ValueKind::Instruction, ValueKind::Function]);
         linked(call!(LLVMGetFirstUse(handle)), |it| call!(LLVMGetNextUse(it)))
             .map(move |it| self.other(call!(LLVMGetUser(it))))
     }

@@ -71,13 +71,14 @@ impl<'a, 'm> Body<'a, 'm> {
             return Body::inline(self.writer, callee, passed);
         }
 
-        let candidates = if callee.kind() == ValueKind::Function {
-            &[callee]
-        } else {
-            &self.kernel.reach.pointed_to[..]
+        let pointed_to = self.kernel.reach.pointed_to.iter().copied();
+        let mut new: Vec<_> = match callee.kind() {
+            ValueKind::Function => vec![callee],
+            _ => {
+                pointed_to.filter(|function| function.value_type() == call.callee_type()).collect()
+            }
         };
-        let new: Vec<_> =
-            candidates.iter().filter(|it| !self.kernel.called.borrow().contains(it)).collect();
+        new.retain(|function| !self.kernel.called.borrow().contains(function));
         self.kernel.called.borrow_mut().extend(new);
         let mut words = flatten(&[self.scalar(callee)?.resize(64, false), self.stack_top().into()]);
         words.extend(passed.iter().flat_map(|passed| flatten(&passed.held)));

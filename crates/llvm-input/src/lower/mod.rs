@@ -71,7 +71,7 @@ pub fn kernel(program: &Program, signature: &KernelSignature, launch_data: Launc
         launch_data,
         code_object_version: versions.into_iter().find_map(|flag| module.flag(flag)).unwrap_or(400)
             / 100,
-        reach: Reach::new(function),
+        reach: Reach::new(&module, function),
         numbers: module.functions().zip(0..).collect(),
         called: RefCell::default(),
         size: Cell::new(0),

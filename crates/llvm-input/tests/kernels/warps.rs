@@ -148,3 +148,25 @@ fn each_lane_calls_its_own_function() {
     }";
     expect(body, rest, 40, |id| if id % 2 == 0 { 2 * id } else { 0 });
 }
+
+#[test]
+fn a_function_is_called_whose_address_only_other_code_takes() {
+    let body = "%function = load ptr, ptr %out
+        %result = call i32 %function()
+        store i32 %result, ptr %out
+        ret void";
+    let module = |body| {
+        let rest = "define i32 @answer() { ret i32 42 }
+        define void @publish(ptr %out) {
+            store ptr @answer, ptr %out
+            ret void
+        }";
+        kernel(body, rest)
+    };
+    // Both kernels have one block, so that the functions after them have the same addresses.
+    let pointer =
+        run(&module("call void @publish(ptr %out)\nret void"), 1, &[0; 2], EVERY_WAY[0]).unwrap();
+    for way in EVERY_WAY {
+        assert_eq!(run(&module(body), 1, &pointer, way).unwrap()[0], 42, "{way:?}");
+    }
+}
