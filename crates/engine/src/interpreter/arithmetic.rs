@@ -224,6 +224,21 @@ fn flushed<T: Lane, const FLUSHES: bool>(value: T) -> T {
     }
 }
 
+/// Whether a value is a float that is denormal, or the least normal one.
+#[inline(always)]
+fn is_nearly_tiny<T: Lane>(value: T) -> bool {
+    // Doubling drops the sign. Adding the greatest integer then puts zero last, in signed order.
+    match T::TYPE {
+        Some(Type::F32) => {
+            ((value.bits() as i32) << 1).wrapping_add(i32::MAX) < i32::MIN + (1 << 24)
+        }
+        Some(Type::F64) => {
+            ((value.bits() as i64) << 1).wrapping_add(i64::MAX) < i64::MIN + (1 << 53)
+        }
+        _ => false,
+    }
+}
+
 /// Whether a result may have been tiny before it was rounded to this, which only [`exact`] knows.
 #[inline(always)]
 fn may_be_tiny<S: Signature>(bits: u64) -> bool {
@@ -254,19 +269,17 @@ fn chunks<S: Signature, const FLUSHES_INPUTS: bool, const FLUSHES_OUTPUT: bool>(
                 flushed::<_, FLUSHES_INPUTS>(c[index]).bits(),
             ))
         });
-        if FLUSHES_OUTPUT
-            && lanes.iter().fold(false, |any, lane| any | may_be_tiny::<S>(lane.bits()))
-        {
-            return exact(step, frame, machine, chunk * CHUNK);
-        }
-        if is_mask {
+        if FLUSHES_OUTPUT && lanes.iter().fold(false, |any, &lane| any | is_nearly_tiny(lane)) {
+            if lanes.iter().any(|lane| may_be_tiny::<S>(lane.bits())) {
+                return exact(step, frame, machine, chunk * CHUNK);
+            }
+            frame.set_chunk(result, chunk, each(|index| flushed::<_, true>(lanes[index])));
+            // Without this, the compiler flushes every chunk and then chooses.
+            std::hint::black_box(());
+        } else if is_mask {
             mask |= u64::from(mask_of(|index| lanes[index].bits() != 0)) << (chunk * CHUNK);
         } else {
-            frame.set_chunk(
-                result,
-                chunk,
-                each(|index| flushed::<_, FLUSHES_OUTPUT>(lanes[index])),
-            );
+            frame.set_chunk(result, chunk, lanes);
         }
     }
     if is_mask {

@@ -141,6 +141,8 @@ impl<A: Address, const BYTES: usize, const WORDS: usize> Transfer<'_> for Load<A
             for (row, &result) in results.iter().enumerate() {
                 frame.set_chunk(result, chunk, each(|index| word_of(&lanes[index], row)));
             }
+            // Without this, the compiler merges the stores of both cases, word by word.
+            std::hint::black_box(());
             true
         } else if let Some(first) = self.addresses.run(frame, chunk, 0)
             && let Some(host) = window.find(first, BYTES)
