@@ -1,6 +1,7 @@
 """Prints include/wavelift/math/coefficients.h. Needs mpmath."""
 
 import textwrap
+from collections.abc import Callable, Iterable
 
 from mpmath import atan, chebyfit, cos, erf, erfc, exp, factorial, log, loggamma, mp, mpf, pi, sin, sqrt
 
@@ -9,17 +10,19 @@ mp.dps = 120
 HAIR = mpf(10) ** -25
 
 
-def literal(value, kind):
+def literal(value: mpf, kind: str) -> str:
     with mp.workprec(24 if kind == "float" else 53):
         digits, exponent = float(+value).hex().split("p")
     return f"{digits.rstrip('0').rstrip('.')}p{exponent}" + "f" * (kind == "float")
 
 
-def wrapped(items):
+def wrapped(items: Iterable[str]) -> str:
     return textwrap.fill(", ".join(items), 110, initial_indent="      ", subsequent_indent="      ")
 
 
-def fit(name, kind, meaning, function, low, high, terms):
+def fit(
+    name: str, kind: str, meaning: str, function: Callable[[mpf], mpf], low: float, high: float, terms: int
+) -> None:
     """Prints the polynomial that agrees with a function at the nodes of Chebyshev."""
     coefficients = chebyfit(function, [low + 2 * HAIR, high - HAIR], terms)
     print(f"\n// {meaning}, for x from {low} to {high}.")
@@ -27,10 +30,10 @@ def fit(name, kind, meaning, function, low, high, terms):
     print(wrapped(literal(value, kind) for value in reversed(coefficients)) + ");\n}")
 
 
-def constant(name, value):
+def constant(name: str, value: mpf) -> None:
     """Splits a value into three doubles and three floats, whose sums are ever closer to it."""
     for kind, bits, suffix in ("double", 53, ""), ("float", 24, "_f"):
-        parts = []
+        parts: list[mpf] = []
         for _ in range(3):
             rest = value - sum(parts)
             with mp.workprec(bits):
@@ -39,7 +42,7 @@ def constant(name, value):
         print(f"constexpr Constant<{kind}> {name}{suffix}{{{listed}}};")
 
 
-def scaled_erfc(x):
+def scaled_erfc(x: mpf) -> mpf:
     at = 4 * (1 + x) / (1 - x)
     return (1 + 2 * at) * exp(at * at) * erfc(at)
 

@@ -5,6 +5,7 @@ mod build;
 mod packages;
 mod peers;
 mod process;
+mod python;
 
 use std::process::{Command, ExitCode};
 
@@ -75,6 +76,7 @@ fn test() -> Result {
     packages::install(&[packages::RUNNING, packages::TESTING])?;
     packages::install_rust_components(&[("fmt", "rustfmt"), ("clippy", "clippy")])?;
     cargo("fmt").args(["--all", "--check"]).run()?;
+    python::check()?;
     cargo("clippy").args(build::WORKSPACE).args(["--all-targets", "--", "-D", "warnings"]).run()?;
     // `cargo test` builds no shared library. Asking for all targets gives the dependencies the
     // features that the tests use, so that nothing is compiled twice.

@@ -9,8 +9,9 @@ use crate::process::Run;
 
 /// To build a HIP program and run it through the JIT.
 pub const RUNNING: &[&str] = &["g++", "hipcc", "libamdhip64-dev", "libllvm22"];
-/// The oracles of the tests, and the compilers of their inputs.
+/// The oracles of the tests, the compilers of their inputs, and what installs Python's checkers.
 pub const TESTING: &[&str] = &[
+    "ca-certificates",
     "clang-19",
     "clang-tools-19",
     "cmake",
@@ -21,6 +22,7 @@ pub const TESTING: &[&str] = &[
     "llvm-19",
     "llvm-22",
     "make",
+    "python3-venv",
 ];
 /// Too large (1.3 GB) for every run of the tests.
 pub const LARGE: &[&str] = &["librocsparse-dev"];

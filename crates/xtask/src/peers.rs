@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::process::Run;
-use crate::{Result, build};
+use crate::{Result, build, python};
 
 /// An installed OpenCL runtime.
 pub struct Peer {
@@ -24,7 +24,7 @@ const CONDA_INSTALL: &str = "import asyncio, sys, rattler; \
 /// PoCL 7.1 from conda-forge. Debian's 3.1 is much slower, and would flatter wavelift.
 pub fn pocl() -> Result<Peer> {
     install("PoCL 7.1", "pocl-7.1", |folder| {
-        let python = python_with(&folder.join("installer"), &["py-rattler==0.30.0"])?;
+        let python = python::with(&folder.join("installer"), &["py-rattler==0.30.0"])?;
         let prefix = folder.join("prefix");
         Command::new(python).args(["-c", CONDA_INSTALL, "pocl-cpu=7.1"]).arg(&prefix).run()?;
         Ok(prefix.join("lib/libpocl.so"))
@@ -34,7 +34,7 @@ pub fn pocl() -> Result<Peer> {
 /// Intel's CPU OpenCL runtime from PyPI.
 pub fn intel() -> Result<Peer> {
     install("Intel", "intel-2026.2.1", |folder| {
-        python_with(folder, &["intel-opencl-rt==2026.2.1", "intel-cmplr-lib-rt==2026.2.1"])?;
+        python::with(folder, &["intel-opencl-rt==2026.2.1", "intel-cmplr-lib-rt==2026.2.1"])?;
         Ok(folder.join("lib/libintelocl.so"))
     })
 }
@@ -56,12 +56,4 @@ fn install(
         fs::write(&driver, library.as_os_str().as_encoded_bytes())?;
     }
     Ok(Peer { name, driver })
-}
-
-/// Makes a virtual environment that has `packages`, and returns its interpreter.
-fn python_with(folder: &Path, packages: &[&str]) -> Result<PathBuf> {
-    Command::new("python3").args(["-m", "venv"]).arg(folder).run()?;
-    let python = folder.join("bin/python");
-    Command::new(&python).args(["-m", "pip", "install", "--quiet"]).args(packages).run()?;
-    Ok(python)
 }
